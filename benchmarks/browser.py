@@ -25,13 +25,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 import requests
+from graphgonet_dashboard.widgets.patient.examples import examples
 from playwright.sync_api import Browser, Page, sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from graphgonet_core import load_model
-from graphgonet_core.examples import examples
 from graphgonet_core.profiles import Upload
 
 REAL_FILES = {"0152*htseq*": "GBM", "5d6d*FPKM*": "LUAD", "unc.edu.005a*": "KIRC", "unc.edu.00b3*": "NORMAL"}

@@ -21,7 +21,7 @@ from streamlit.testing.v1 import AppTest
 
 from graphgonet_core import Model, load_model
 from graphgonet_core.interpretation.clustering import cluster_patients
-from graphgonet_core.interpretation.reference import PROFILE_TERMS
+from graphgonet_core.model.reference import PROFILE_TERMS
 
 CONTROLS: dict[str, Callable[[AppTest], object]] = {
     "model": lambda app: app,

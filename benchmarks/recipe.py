@@ -18,11 +18,11 @@ from sklearn.metrics import balanced_accuracy_score
 
 from graphgonet_core import RECIPES, Recipe, evaluate, load_model, load_ontology, read_cohort
 from graphgonet_core.locations import EXAMPLES
+from graphgonet_core.model.normaliser import Normaliser
 from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.network.ensemble import Ensemble, Selection, rounded
 from graphgonet_core.network.members import train_members
 from graphgonet_core.profiles import Cohort
-from graphgonet_core.profiles.normalise import Normaliser
 from graphgonet_core.training.batches import find_batch_column
 from graphgonet_core.training.preparation import prepare
 from graphgonet_core.training.splits import split

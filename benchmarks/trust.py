@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core import Model, load_model, load_ontology, read_cohort, read_profiles, train
-from graphgonet_core.interpretation.performance import Performance
+from graphgonet_core.model.performance import Performance
 from graphgonet_core.profiles import Cohort, Profiles, Upload, gene_table
 from graphgonet_core.training.splits import split
 
@@ -78,7 +78,7 @@ def degraded(model: Model, test: Cohort) -> None:
     def show(name: str, values: np.ndarray) -> None:
         row(name, calls_of(model, replace(profiles, values=values.astype(np.float32)), test.table["label"]))
 
-    with patch("graphgonet_core.interpretation.calls.MIN_COVERAGE", 0):  # to measure below the limit too
+    with patch("graphgonet_core.model.calls.MIN_COVERAGE", 0):  # to measure below the limit too
         for share in (0.3, 0.5, 0.7, 0.9, 0.99):
             show(
                 f"{share:.0%} of genes missing at random",

@@ -6,9 +6,9 @@ import streamlit as st
 
 from graphgonet_core.errors import InputError
 
-from . import access, warm_up
-from .settings import settings
-from .text import plain
+from .server import access, warm_up
+from .server.settings import settings
+from .widgets.text import plain
 
 RESEARCH_USE = "For research use only. Not a medical device, and not for diagnosis or treatment decisions."
 
@@ -52,7 +52,7 @@ def show() -> None:
     if admitted:
         # Imported here, so that the server starts, and shows the sign-in page, without numba and pandas.
         with warm_up.IMPORTING:
-            from .models import show_switcher
+            from .widgets.models import show_switcher
 
         show_switcher()
         access.show_account()

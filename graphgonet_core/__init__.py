@@ -4,10 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphgonet_core.api import Model, load_model
     from graphgonet_core.errors import InputError
     from graphgonet_core.interpretation.evaluation import evaluate
-    from graphgonet_core.model import Model
-    from graphgonet_core.model_folder import load_model
     from graphgonet_core.network.recipes import RECIPES, Recipe
     from graphgonet_core.ontology import load_ontology
     from graphgonet_core.profiles import read_cohort, read_profiles
@@ -29,10 +28,10 @@ __all__ = [
 _MODULES = {
     "RECIPES": "network.recipes",
     "InputError": "errors",
-    "Model": "model",
+    "Model": "api",
     "Recipe": "network.recipes",
     "evaluate": "interpretation.evaluation",
-    "load_model": "model_folder",
+    "load_model": "api",
     "load_ontology": "ontology",
     "read_cohort": "profiles",
     "read_profiles": "profiles",

@@ -6,12 +6,12 @@ from typing import Any
 
 import streamlit as st
 
+from graphgonet_core.api import Model
 from graphgonet_core.figures.clusters import defining_terms_figure, dendrogram_figure
 from graphgonet_core.interpretation.clustering import Clusters, Dendrogram, cluster_patients
-from graphgonet_core.model import Model
 
-from ..charts import show_figure
-from ..models import current_model
+from ..widgets.charts import show_figure
+from ..widgets.models import current_model
 from .search import class_title, open_clicked_term
 
 MAX_CLUSTERS = 60

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from graphgonet_core.api import Model
 from graphgonet_core.figures.record import (
     accuracy_figure,
     calibration_figure,
@@ -11,11 +12,10 @@ from graphgonet_core.figures.record import (
     learning_figure,
 )
 from graphgonet_core.interpretation import record
-from graphgonet_core.model import Model
 
-from ..charts import show_figure
-from ..models import current_model
-from ..text import plain
+from ..widgets.charts import show_figure
+from ..widgets.models import current_model
+from ..widgets.text import plain
 
 _OUTCOMES = {"confident": "Confident", "uncertain": "Uncertain", "out_of_scope": "Out of scope"}
 

@@ -6,23 +6,24 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from graphgonet_core.figures.export import csv_bytes
 from graphgonet_core.figures.module_network import module_network
 from graphgonet_core.figures.modules import grid_map, stability_bars
+from graphgonet_core.io.export import csv_bytes
 from graphgonet_core.snsvm import DEMO_RESULT, Cell, Module, Result
 from graphgonet_core.snsvm.comparison import MODEL_TERMS, common_terms, comparable
 from graphgonet_core.snsvm.result import DRAWN_GENES, FORMAT, SIGNIFICANT
 
-from .. import library, store
-from ..charts import show_figure
-from ..cohort_form import Form
-from ..job_panel import Panel
-from ..models import MODELS
-from ..module_form import fit_form
-from ..module_score import show_score
-from ..network import show_network
-from ..settings import settings
-from ..text import plain
+from ..jobs import store
+from ..server.settings import settings
+from ..widgets import library
+from ..widgets.charts import show_figure
+from ..widgets.cohort_form import Form
+from ..widgets.job_panel import Panel
+from ..widgets.models import MODELS
+from ..widgets.module_form import fit_form
+from ..widgets.module_score import show_score
+from ..widgets.network import show_network
+from ..widgets.text import plain
 
 RESULTS = store.Kind("result", FORMAT, Result.load, about="about", option="--snsvm")
 FORM = Form("fit")

@@ -4,11 +4,11 @@ from typing import get_args
 
 import streamlit as st
 
-from ..models import current_model
-from ..patient import answer, batch, evidence, intake, layout, receipt
-from ..patient.caseload import Caseload, View, visitors_caseload
-from ..settings import settings
-from ..text import plain
+from ..server.settings import settings
+from ..widgets.models import current_model
+from ..widgets.patient import answer, batch, evidence, intake, layout, receipt
+from ..widgets.patient.caseload import Caseload, View, visitors_caseload
+from ..widgets.text import plain
 
 
 def page() -> None:

@@ -5,16 +5,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from graphgonet_core.api import Model
 from graphgonet_core.errors import InputError
 from graphgonet_core.figures.frequencies import frequency_figure
 from graphgonet_core.interpretation.frequencies import Frequencies, term_classes, term_totals
 from graphgonet_core.interpretation.search import MAX_QUERY, GeneMatch, search, surroundings
-from graphgonet_core.model import Model
 from graphgonet_core.ontology.terms import term_url
 
-from ..charts import show_figure
-from ..models import current_model
-from ..text import plain
+from ..widgets.charts import show_figure
+from ..widgets.models import current_model
+from ..widgets.text import plain
 
 _BOX, _CHOSEN, _ADDRESS = "search-box", "search-chosen", "search-address"
 

@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
+from graphgonet_core.api import Model
 from graphgonet_core.figures.frequencies import class_term_figure, frequency_figure, histogram_figure
 from graphgonet_core.interpretation.frequencies import IN_USE, class_term_shares, class_terms, term_totals
-from graphgonet_core.model import Model
 
-from ..charts import show_figure
-from ..models import current_model
-from ..text import plain
+from ..widgets.charts import show_figure
+from ..widgets.models import current_model
+from ..widgets.text import plain
 from .search import class_title, explain_controls, open_clicked_term
 
 HEAT_MAP_ROWS = 70

@@ -17,15 +17,16 @@ from graphgonet_core.training.batches import find_batch_column
 from graphgonet_core.training.checks import cautions, usable_rows
 from graphgonet_core.training.pipeline import MAX_MEMBERS
 
-from .. import library, shell
-from ..charts import show_figure
-from ..cohort_form import EXAMPLE, ChosenCohort, Form, choose_cohort
-from ..job_panel import Panel
-from ..jobs import Job
-from ..library import as_upload
-from ..models import MODELS
-from ..tasks import train_model
-from ..text import plain
+from .. import shell
+from ..jobs.runner import Job
+from ..jobs.tasks import train_model
+from ..widgets import library
+from ..widgets.charts import show_figure
+from ..widgets.cohort_form import EXAMPLE, ChosenCohort, Form, choose_cohort
+from ..widgets.job_panel import Panel
+from ..widgets.library import as_upload
+from ..widgets.models import MODELS
+from ..widgets.text import plain
 
 FORM = Form("train")
 BRANCHES = {"bp": "biological process", "mf": "molecular function", "cc": "cellular component"}

@@ -9,7 +9,6 @@ import pandas as pd
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from graphgonet_core.archive import unpack
 from graphgonet_core.errors import InputError
 from graphgonet_core.experiments.plan import METHODS
 from graphgonet_core.experiments.portrait import EVERY_CLASS
@@ -17,11 +16,12 @@ from graphgonet_core.experiments.results import FORMAT, SHIPPED, Metric, Results
 from graphgonet_core.figures.clusters import dendrogram_figure
 from graphgonet_core.figures.experiments import METRICS, SELECTIONS, ratio_figure, size_figure, spread_text
 from graphgonet_core.figures.frequencies import frequency_figure
-from graphgonet_core.profiles import Upload
+from graphgonet_core.io.archives import unpack
+from graphgonet_core.io.sources import Upload
 
-from ..charts import show_figure
-from ..settings import settings
-from ..text import plain
+from ..server.settings import settings
+from ..widgets.charts import show_figure
+from ..widgets.text import plain
 
 _OWN = "validation-own"
 _STUDIES = ("Number of terms", "Number of samples", "Recipes and explanations")

@@ -1,6 +1,6 @@
 """Test results as text."""
 
-from graphgonet_core.interpretation.performance import Performance
+from graphgonet_core.model.performance import Performance
 
 
 def performance_text(performance: Performance) -> str:

@@ -15,8 +15,8 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.experiments.plan import Run
 from graphgonet_core.experiments.portrait import Portrait
 from graphgonet_core.experiments.results import COLUMNS, FORMAT, About, Results
+from graphgonet_core.io.folders import MANIFEST
 from graphgonet_core.network.recipes import RECIPES
-from graphgonet_core.storage import MANIFEST
 
 
 class Ledger:

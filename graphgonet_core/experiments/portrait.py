@@ -1,7 +1,7 @@
 """What the third study keeps of a trained ensemble: enough for the paper's figures 4 and 5."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,7 @@ from scipy.sparse import csr_array
 
 from graphgonet_core.interpretation.clustering import Dendrogram, cluster_patients
 from graphgonet_core.interpretation.frequencies import Frequencies, class_terms, term_totals
-
-if TYPE_CHECKING:
-    from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 
 TOP_TERMS = 10
 EVERY_CLASS = ""
@@ -47,7 +45,7 @@ class Portrait:
     frequencies: pd.DataFrame
 
     @classmethod
-    def of(cls, model: "Model", test: np.ndarray) -> Self:
+    def of(cls, model: TrainedModel, test: np.ndarray) -> Self:
         """`test` holds the normalised genes of the model's test samples."""
         patients = model.reference.patients
         tissues = patients.groupby("label")["tissue"].nunique() if "tissue" in patients else pd.Series()
@@ -82,7 +80,7 @@ def _stacked(column: str, tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([table.assign(**{column: key}) for key, table in tables.items()], ignore_index=True)
 
 
-def _figures(model: "Model", test: np.ndarray) -> Figures:
+def _figures(model: TrainedModel, test: np.ndarray) -> Figures:
     ensemble, members, totals = model.ensemble, len(model.ensemble), term_totals(model)
     right = pairs = 0
     for selection, label in zip(ensemble.select(test), model.reference.patients["label"], strict=True):

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from graphgonet_core.errors import InputError
 from graphgonet_core.experiments.plan import ALL, METHODS, PAPER_RATIO, Run
 from graphgonet_core.experiments.portrait import EVERY_CLASS, Figures, Portrait
+from graphgonet_core.io.folders import Contents, FolderFormat
 from graphgonet_core.locations import ASSETS
-from graphgonet_core.storage import Contents, FolderFormat
 
 FORMAT = FolderFormat("GraphGONet experiment", 1)
 SHIPPED = tuple(ASSETS / "experiments" / name for name in ("tcga", "microarray", "microarray-by-study"))

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
-from graphgonet_core.class_names import full_names
 from graphgonet_core.errors import InputError
 from graphgonet_core.experiments.ledger import Ledger
 from graphgonet_core.experiments.plan import METHODS, STUDIES, Run, plan
 from graphgonet_core.experiments.portrait import Portrait
 from graphgonet_core.experiments.results import About, Results
 from graphgonet_core.experiments.trial import measure
+from graphgonet_core.model.class_names import full_names
 from graphgonet_core.network.data import FOLDS
 from graphgonet_core.network.recipes import RECIPES
 from graphgonet_core.ontology import Ontology, load_ontology

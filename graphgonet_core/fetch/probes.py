@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from graphgonet_core.profiles import gene_table
-from graphgonet_core.profiles.tables import open_text
+from graphgonet_core.genes.table import gene_table
+from graphgonet_core.io.tables import open_text
 
 
 def convert_probes(annotations: list[Path], maps: list[Path]) -> None:

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from rich.console import Console
 
-from graphgonet_core.profiles import gene_table, read_table, resolve_genes
-from graphgonet_core.profiles.tables import open_text
+from graphgonet_core.genes.table import gene_table, resolve_genes
+from graphgonet_core.io.tables import open_text, read_table
 
 # Xena's name for each study, with its TCGA code and the tissue that it arises in.
 STUDIES = {

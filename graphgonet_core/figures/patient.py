@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
+from graphgonet_core.explanation.neighbours import Neighbours
+from graphgonet_core.explanation.sample import Explanation
+from graphgonet_core.figures import wording
 from graphgonet_core.figures.relevance import sides
 from graphgonet_core.figures.style import CATEGORIES, FOR, LEGEND_ABOVE, NEUTRAL, name_axis, plain
-from graphgonet_core.interpretation import wording
-from graphgonet_core.interpretation.explanation import Explanation
-from graphgonet_core.interpretation.neighbours import Neighbours
 
 RANGE = "rgba(140,140,140,0.35)"
 

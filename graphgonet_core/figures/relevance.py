@@ -5,12 +5,12 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
+from graphgonet_core.explanation.evidence import Evidence, TermEvidence
+from graphgonet_core.explanation.sample import Explanation
+from graphgonet_core.figures import wording
 from graphgonet_core.figures.style import AGAINST, FOR, LEGEND_ABOVE, NEUTRAL, name_axis, plain
-from graphgonet_core.interpretation import wording
-from graphgonet_core.interpretation.evidence import Evidence, TermEvidence
-from graphgonet_core.interpretation.explanation import Explanation
-from graphgonet_core.interpretation.samples import shown_evidence
-from graphgonet_core.model import Model
+from graphgonet_core.figures.tables import shown_evidence
+from graphgonet_core.model.trained import TrainedModel
 
 
 class Side(NamedTuple):
@@ -28,7 +28,7 @@ class Bar(NamedTuple):
     terms: tuple[TermEvidence, ...] = ()
 
 
-def sides(model: Model, target: str, versus: str | None = None) -> dict[bool, Side]:
+def sides(model: TrainedModel, target: str, versus: str | None = None) -> dict[bool, Side]:
     """What relevance means, by whether it is positive. With two classes, each class keeps its colour."""
     names, pair = model.card.class_names, len(model.classes) == 2
     if pair:
@@ -40,7 +40,7 @@ def sides(model: Model, target: str, versus: str | None = None) -> dict[bool, Si
     }
 
 
-def bars(model: Model, evidence: Evidence) -> list[Bar]:
+def bars(model: TrainedModel, evidence: Evidence) -> list[Bar]:
     """The rows whose values add up to the score."""
     rows = []
     for group in evidence.groups:
@@ -119,7 +119,7 @@ def relevance_chart(explanation: Explanation, *, versus: str | None = None) -> g
     return go.Figure([common | trace for trace in traces], layout)
 
 
-def _hover(model: Model, term: TermEvidence) -> str:
+def _hover(model: TrainedModel, term: TermEvidence) -> str:
     return (
         f"<b>{plain(term.name, 60, 3)}</b><br>{plain(term.id)}<br>{plain(term.in_words, 60, 3)}<br>"
         f"Relevance {term.relevance:+.2f} (SD {term.spread:.2f}), chosen by {wording.support(model, term)}"

@@ -5,12 +5,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from graphgonet_core.figures.style import CATEGORIES, LEGEND_ABOVE, NEUTRAL, SIGNED_SCALE, name_axis, plain
-from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 
 MOST_NAMED = 30
 
 
-def relevance_heat_map(model: Model, table: pd.DataFrame) -> go.Figure:
+def relevance_heat_map(model: TrainedModel, table: pd.DataFrame) -> go.Figure:
     """Draw `relevance_table`. With two classes the colour tells the class, as it does in the bars."""
     names, labels = model.card.class_names, table.columns.get_level_values("label")
     samples, terms = table.columns.get_level_values("sample"), table.index.to_frame().set_index("id")["name"]

@@ -5,14 +5,14 @@ from textwrap import shorten, wrap
 import pandas as pd
 from pyvis.network import Network
 
+from graphgonet_core.explanation.evidence import Evidence
+from graphgonet_core.explanation.sample import Explanation
+from graphgonet_core.explanation.subgraph import subgraph
 from graphgonet_core.figures.network import blank_network
 from graphgonet_core.figures.relevance import sides
 from graphgonet_core.figures.style import NEUTRAL
-from graphgonet_core.interpretation.evidence import Evidence
-from graphgonet_core.interpretation.explanation import Explanation
-from graphgonet_core.interpretation.samples import shown_evidence
-from graphgonet_core.interpretation.subgraph import subgraph
-from graphgonet_core.model import Model
+from graphgonet_core.figures.tables import shown_evidence
+from graphgonet_core.model.trained import TrainedModel
 
 # In pixels, for a font of FONT_SIZE.
 FONT_SIZE, LINE, ROW, GAP, CHARACTER = 14, 15, 56, 34, 7.1
@@ -20,7 +20,7 @@ NARROWEST = 440  # the gaps of a shallow graph widen to fill this
 INK = "#11171d"
 
 
-def lay_out(model: Model, evidence: Evidence) -> tuple[pd.DataFrame, pd.DataFrame]:
+def lay_out(model: TrainedModel, evidence: Evidence) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The subgraph's nodes, with `lines` of text, centre `x` and `y`, `width`, `fill` and `border`; and its edges."""
     part = subgraph(model.graph, evidence)
     nodes, side = part.nodes.copy(), sides(model, evidence.target, evidence.versus)

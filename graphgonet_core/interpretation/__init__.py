@@ -1,1 +1,1 @@
-"""From the members' selections to calls, explanations and model-level tables."""
+"""What a whole model relies on, and how well it does."""

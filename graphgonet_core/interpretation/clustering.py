@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,7 @@ from scipy.cluster import hierarchy
 from scipy.sparse import csr_array
 
 from graphgonet_core.errors import InputError
-
-if TYPE_CHECKING:
-    from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 
 MAX_SAMPLES = 6000  # linkage needs every pair's distance; of more samples, an evenly spaced subset is taken
 _BLOCK = 128
@@ -88,7 +85,7 @@ class Clusters:
         return table
 
 
-def cluster_patients(model: "Model", labels: Collection[str] = ()) -> Dendrogram:
+def cluster_patients(model: TrainedModel, labels: Collection[str] = ()) -> Dendrogram:
     """Cluster the test samples, or only those whose true class is among `labels`."""
     patients, relevances = model.reference.patients, model.reference.relevances
     rows = np.flatnonzero(patients["label"].isin(labels)) if labels else np.arange(len(patients))

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from graphgonet_core.api import Model
 from graphgonet_core.interpretation.faithfulness import Faithfulness, faithfulness
-from graphgonet_core.interpretation.performance import Performance
-from graphgonet_core.model import Model
+from graphgonet_core.model.performance import Performance
 from graphgonet_core.profiles import Cohort
 
 FAITHFULNESS_SAMPLES = 200

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphgonet_core.interpretation.explanation import Explanation
+from graphgonet_core.explanation.sample import Explanation
 
 
 @dataclass(frozen=True)

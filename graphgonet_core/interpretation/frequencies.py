@@ -1,13 +1,11 @@
 """How often the members select each term for the test samples: the paper's figure 5 and its relatives."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 
 IN_USE = 0.1  # a class uses a term that is selected in at least this share of its chances
 
@@ -35,7 +33,7 @@ class Frequencies:
         return Frequencies(self.table.head(count))
 
 
-def class_terms(model: "Model", label: str) -> Frequencies:
+def class_terms(model: TrainedModel, label: str) -> Frequencies:
     """The terms that were ever selected for a class's test samples, most frequent first."""
     model.contrast(label)  # refuses an unknown label
     counts = model.reference.frequencies
@@ -44,7 +42,7 @@ def class_terms(model: "Model", label: str) -> Frequencies:
     return _frequencies(model, terms, counts.set_axis(terms.index), _chances(model)[label])
 
 
-def term_classes(model: "Model", term_id: str) -> Frequencies:
+def term_classes(model: TrainedModel, term_id: str) -> Frequencies:
     """One term in every class that has test samples, by falling share."""
     counts, chances = model.reference.frequencies, _chances(model).loc[lambda chances: chances > 0]
     counts = counts[counts["term"] == model.term_number(term_id)].set_index("label")
@@ -52,14 +50,14 @@ def term_classes(model: "Model", term_id: str) -> Frequencies:
     return _frequencies(model, names, counts.reindex(names.index, fill_value=0), chances)
 
 
-def term_totals(model: "Model") -> pd.DataFrame:
+def term_totals(model: TrainedModel) -> pd.DataFrame:
     """Every term of the graph, with its `name`, `genes` and `selections` in all classes together."""
     counts = model.reference.frequencies
     selections = np.bincount(counts["term"], counts["positive"] + counts["negative"], len(model.graph))
     return model.graph.terms[["name", "genes"]].rename_axis("id").assign(selections=selections.astype(int))
 
 
-def class_term_shares(model: "Model", per_class: int = 3) -> pd.DataFrame:
+def class_term_shares(model: TrainedModel, per_class: int = 3) -> pd.DataFrame:
     """Each class's most frequent terms against all classes: shared terms first, then specific ones by class.
 
     The rows are indexed by `id`, `name` and `classes` (how many use the term). A value is the share of the
@@ -84,11 +82,13 @@ def class_term_shares(model: "Model", per_class: int = 3) -> pd.DataFrame:
     return shares.set_axis(index).iloc[order]
 
 
-def _chances(model: "Model") -> pd.Series:
+def _chances(model: TrainedModel) -> pd.Series:
     return model.test.by_class["samples"] * len(model.ensemble)
 
 
-def _frequencies(model: "Model", rows: pd.DataFrame, counts: pd.DataFrame, maximum: object) -> Frequencies:
+def _frequencies(
+    model: TrainedModel, rows: pd.DataFrame, counts: pd.DataFrame, maximum: object
+) -> Frequencies:
     selections = counts["positive"] + counts["negative"]
     controls = counts[["shuffled", "shuffled_max"]] * (1.0 if model.card.controls else np.nan)
     above = (selections > controls["shuffled_max"]).astype("boolean").mask(controls["shuffled"].isna())

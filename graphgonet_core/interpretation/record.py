@@ -1,16 +1,13 @@
 """A model's record with its uncertainty, how it learned, and its limits."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from graphgonet_core.interpretation.performance import Performance
-
-if TYPE_CHECKING:
-    from graphgonet_core.model import Model
+from graphgonet_core.model.performance import Performance
+from graphgonet_core.model.trained import TrainedModel
 
 # Narrow towards 1, where most calls lie.
 PROBABILITY_EDGES = (0, 0.5, 0.7, 0.9, 0.97, 0.99, 1)
@@ -36,7 +33,7 @@ def overall_accuracy(performance: Performance) -> pd.Series:
     return with_intervals(performance.by_class[["samples", "right"]].agg(["sum"])).iloc[0]
 
 
-def class_accuracy(model: "Model") -> pd.DataFrame:
+def class_accuracy(model: TrainedModel) -> pd.DataFrame:
     """For each class: its `name`, `training` samples, `precision`, and its test samples `with_intervals`."""
     table = pd.DataFrame({"name": model.card.class_names, "training": model.card.training_sizes})
     tested = model.test.by_class[["called", "precision", "samples", "right"]]
@@ -61,7 +58,7 @@ def learning_curves(curves: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"members": values.size(), **centiles})
 
 
-def limits(model: "Model") -> list[str]:
+def limits(model: TrainedModel) -> list[str]:
     """Sentences on where the model should not be trusted: those true of any model, then this one's own."""
     names, classes = model.card.class_names, class_accuracy(model)
     found = [

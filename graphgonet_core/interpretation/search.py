@@ -2,17 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.genes.table import gene_table, resolve_genes
 from graphgonet_core.interpretation.frequencies import term_totals
-from graphgonet_core.profiles.genes import gene_table, resolve_genes
-
-if TYPE_CHECKING:
-    from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 
 MAX_QUERY = 300  # characters
 _GO_ID = re.compile(r"(?:\bGO[:_ ]*|^(?=0\d{6}$))(\d{1,7})\b", re.IGNORECASE)
@@ -65,7 +62,7 @@ class Surroundings:
     children: pd.DataFrame
 
 
-def search(model: "Model", query: str) -> Matches:
+def search(model: TrainedModel, query: str) -> Matches:
     """Look for a term's id, then for a gene or probe set and for all the words in names, then in definitions."""
     if len(query := " ".join(query.split()).strip("\"'")) > MAX_QUERY:
         raise InputError(f"A search can be {MAX_QUERY} characters long.")
@@ -87,7 +84,7 @@ def search(model: "Model", query: str) -> Matches:
     return Matches(terms.iloc[np.argsort(~exact, kind="stable")], gene)
 
 
-def surroundings(model: "Model", term_id: str) -> Surroundings:
+def surroundings(model: TrainedModel, term_id: str) -> Surroundings:
     graph, term, totals = model.graph, model.term_number(term_id), term_totals(model)
     features = graph.features_below(term)
     levels = model.class_expression["mean"][:, features].astype(float)
@@ -108,7 +105,7 @@ def surroundings(model: "Model", term_id: str) -> Surroundings:
     )
 
 
-def _gene(model: "Model", query: str, totals: pd.DataFrame) -> GeneMatch | None:
+def _gene(model: TrainedModel, query: str, totals: pd.DataFrame) -> GeneMatch | None:
     graph, genes = model.graph, model.genes["gene"]
     gene = genes.get(query) or genes.get(query.lower()) or resolve_genes([query])[0]
     if gene not in gene_table().index:

@@ -9,12 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.genes.table import ALIAS, FORMER, find_genes, resolve_genes
+from graphgonet_core.io.sources import Source, listing, source_name
+from graphgonet_core.io.tables import MISSING
 from graphgonet_core.ontology.files import head, stream_rows
 from graphgonet_core.ontology.hierarchy import term_key
-from graphgonet_core.profiles import Source, resolve_genes, source_name
-from graphgonet_core.profiles.genes import ALIAS, FORMER, find_genes
-from graphgonet_core.profiles.sources import listing
-from graphgonet_core.profiles.tables import MISSING
 
 HUMAN = "9606"
 

@@ -5,10 +5,9 @@ import re
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import Source, digest, source_name
+from graphgonet_core.io.tables import MISSING, heading, read_rows
 from graphgonet_core.ontology.hierarchy import Hierarchy, refuse_cycles, term_key
-from graphgonet_core.profiles import Source, read_rows, source_name
-from graphgonet_core.profiles.sources import digest
-from graphgonet_core.profiles.tables import MISSING, heading
 
 _UNDIRECTED_HEADERS = (["source", "target"], ["from", "to"])
 _ADD_HEADER = "Add a first row that names the columns `child` and `parent`."

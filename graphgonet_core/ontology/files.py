@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.profiles import Source, Upload, open_source, source_name
-from graphgonet_core.profiles.tables import MAX_TABLE_BYTES, find_separator, open_text
+from graphgonet_core.io.sources import Source, Upload, open_source, source_name
+from graphgonet_core.io.tables import MAX_TABLE_BYTES, find_separator, open_text
 
 
 def unzipped(source: Source) -> Source:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import listing
 from graphgonet_core.ontology.annotations import Annotations
 from graphgonet_core.ontology.hierarchy import Hierarchy, term_key
-from graphgonet_core.profiles.sources import listing
 
 
 def usable_links(

@@ -8,6 +8,8 @@ import pandas as pd
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.fetch import RESOURCES
+from graphgonet_core.io.sources import Source, listing, source_name
+from graphgonet_core.io.tables import MISSING, heading
 from graphgonet_core.locations import KNOWLEDGE
 from graphgonet_core.ontology.annotations import read_annotations
 from graphgonet_core.ontology.edge_list import read_edge_list
@@ -16,9 +18,6 @@ from graphgonet_core.ontology.hierarchy import Hierarchy, term_key
 from graphgonet_core.ontology.links import usable_links
 from graphgonet_core.ontology.obo import USUAL_RELATIONS, is_obo, read_obo
 from graphgonet_core.ontology.terms import Ontology
-from graphgonet_core.profiles import Source, source_name
-from graphgonet_core.profiles.sources import listing
-from graphgonet_core.profiles.tables import MISSING, heading
 
 _BRANCHES = {"bp": "biological_process", "mf": "molecular_function", "cc": "cellular_component"}
 _SHIPPED_TERMS, _SHIPPED_GENES = KNOWLEDGE / "go-basic.obo.gz", KNOWLEDGE / "gene2go.tsv.gz"

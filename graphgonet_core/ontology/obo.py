@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import listing
 from graphgonet_core.ontology.hierarchy import Hierarchy, on_cycles, refuse_cycles
-from graphgonet_core.profiles.sources import listing
 
 # The paper's graph has all five of go-basic's relations.
 USUAL_RELATIONS = ("is_a", "part_of", "regulates", "positively_regulates", "negatively_regulates")

@@ -1,12 +1,12 @@
 """Read expression files and label files: formats, gene identifiers and units."""
 
-from .cohort import Cohort, read_cohort
-from .genes import gene_table, resolve_genes
-from .labels import read_labels
-from .profile import Profiles, Receipt, Unit
-from .reader import read_profiles
-from .sources import Source, Upload, open_source, source_name
-from .tables import read_rows, read_table
+from graphgonet_core.genes.table import gene_table, resolve_genes
+from graphgonet_core.io.sources import Source, Upload, open_source, source_name
+from graphgonet_core.io.tables import read_rows, read_table
+from graphgonet_core.profiles.cohort import Cohort, read_cohort
+from graphgonet_core.profiles.labels import read_labels
+from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
+from graphgonet_core.profiles.reader import read_profiles
 
 __all__ = [
     "Cohort",

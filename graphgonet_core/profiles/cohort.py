@@ -11,13 +11,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from .formats import sample_name
-from .labels import align_labels, read_labels
-from .probes import ProbeMap
-from .profile import Profiles, Rows, Unit
-from .reader import read_profiles, rewrite
-from .sources import Source, Upload, listing, source_name
+from graphgonet_core.errors import InputError
+from graphgonet_core.genes.probes import ProbeMap
+from graphgonet_core.io.sources import Source, Upload, listing, source_name
+from graphgonet_core.profiles.formats import sample_name
+from graphgonet_core.profiles.labels import align_labels, read_labels
+from graphgonet_core.profiles.profile import Profiles, Rows, Unit
+from graphgonet_core.profiles.reader import read_profiles, rewrite
 
 # What GDC downloads and quantifiers leave beside the expression files.
 _COMPANIONS = re.compile(

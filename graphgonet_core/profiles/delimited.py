@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ..errors import InputError
-from .genes import ALIAS, FORMER, find_genes
-from .identifiers import PROBE, SUMMARY, matches
-from .numbers import NUMBER, NotANumberError, decimal_mark, parse_numbers
-from .sheets import NO_VALUES, Sheet, is_annotation, text_columns
-from .sources import Source, check_shape, listing, source_name
-from .tables import ID_HEADING, MISSING, find_separator, heading, split
+from graphgonet_core.errors import InputError
+from graphgonet_core.genes.identifiers import PROBE, SUMMARY, matches
+from graphgonet_core.genes.table import ALIAS, FORMER, find_genes
+from graphgonet_core.io.numbers import NUMBER, NotANumberError, decimal_mark, parse_numbers
+from graphgonet_core.io.sources import Source, check_shape, listing, source_name
+from graphgonet_core.io.tables import ID_HEADING, MISSING, find_separator, heading, split
+from graphgonet_core.profiles.sheets import NO_VALUES, Sheet, is_annotation, text_columns
 
 BLOCK_CHARACTERS = 2**24
 MAX_LINE_CHARACTERS = 2**24

@@ -11,14 +11,21 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..errors import InputError
-from .delimited import text_sheet
-from .identifiers import PROBE, SUMMARY, gene_likeness, is_counter, matches
-from .measures import STRANDS, TOOLS, by_measure, pick_strand
-from .profile import Unit
-from .sheets import NO_VALUES, Sheet, frame_sheet, h5ad_sheet, is_annotation, parquet_sheet
-from .sources import Source, Upload, listing, open_source, random_access, source_name
-from .tables import ID_HEADING, heading, open_text
+from graphgonet_core.errors import InputError
+from graphgonet_core.genes.identifiers import PROBE, SUMMARY, gene_likeness, is_counter, matches
+from graphgonet_core.io.sources import Source, Upload, listing, open_source, random_access, source_name
+from graphgonet_core.io.tables import ID_HEADING, heading, open_text
+from graphgonet_core.profiles.delimited import text_sheet
+from graphgonet_core.profiles.measures import STRANDS, TOOLS, by_measure, pick_strand
+from graphgonet_core.profiles.profile import Unit
+from graphgonet_core.profiles.sheets import (
+    NO_VALUES,
+    Sheet,
+    frame_sheet,
+    h5ad_sheet,
+    is_annotation,
+    parquet_sheet,
+)
 
 BLOCK_VALUES = 2**22
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from .formats import sample_name
-from .sources import Source, listing, source_name
-from .tables import MAX_TABLE_BYTES, MISSING, heading, open_text, read_table
+from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import Source, listing, source_name
+from graphgonet_core.io.tables import MAX_TABLE_BYTES, MISSING, heading, open_text, read_table
+from graphgonet_core.profiles.formats import sample_name
 
 _BARCODE = r"(?i)^(TCGA[-._]\w\w[-._]\w{4})"
 _HEADINGS = {

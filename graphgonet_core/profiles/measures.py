@@ -2,8 +2,8 @@
 
 import re
 
-from .profile import Unit
-from .tables import heading
+from graphgonet_core.io.tables import heading
+from graphgonet_core.profiles.profile import Unit
 
 STRANDS = ("unstranded", "stranded_first", "stranded_second")
 # Tools, by headings that only they write together.

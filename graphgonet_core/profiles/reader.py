@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..errors import InputError
-from .formats import BLOCK_VALUES, Matrix, read_matrix
-from .genes import ALIAS, FORMER, gene_table
-from .identifiers import PROBE, SUMMARY, check_species, match_genes, matches
-from .probes import ProbeMap, map_probes
-from .profile import Profiles, Receipt, Unit
-from .sources import Source, digest, listing, source_name
-from .units import LARGEST_LOG, Scale, impose, recognise, undo_log
+from graphgonet_core.errors import InputError
+from graphgonet_core.genes.identifiers import PROBE, SUMMARY, check_species, match_genes, matches
+from graphgonet_core.genes.probes import ProbeMap, map_probes
+from graphgonet_core.genes.table import ALIAS, FORMER, gene_table
+from graphgonet_core.io.sources import Source, digest, listing, source_name
+from graphgonet_core.profiles.formats import BLOCK_VALUES, Matrix, read_matrix
+from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
+from graphgonet_core.profiles.units import LARGEST_LOG, Scale, impose, recognise, undo_log
 
 SAMPLES_FOR_UNIT = 24
 

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..errors import InputError
-from .sources import Source, check_shape, source_name
-from .tables import ID_HEADING, heading
+from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import Source, check_shape, source_name
+from graphgonet_core.io.tables import ID_HEADING, heading
 
 NO_VALUES = "has no table of expression values. It needs gene ids and a column of numbers."
 _ANNOTATION = re.compile(

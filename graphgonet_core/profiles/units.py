@@ -13,10 +13,10 @@ from typing import cast, get_args
 import numpy as np
 import pyarrow.parquet as pq
 
-from ..errors import InputError
-from ..locations import KNOWLEDGE
-from .genes import gene_table
-from .profile import Unit
+from graphgonet_core.errors import InputError
+from graphgonet_core.genes.table import gene_table
+from graphgonet_core.locations import KNOWLEDGE
+from graphgonet_core.profiles.profile import Unit
 
 LARGEST_LOG = 40
 FEWEST_LANDMARKS = 150

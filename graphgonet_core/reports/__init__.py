@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from graphgonet_core.figures.export import csv_bytes
-from graphgonet_core.interpretation.explanation import Explanation
-from graphgonet_core.interpretation.samples import calls_table
+from graphgonet_core.explanation.sample import Explanation
+from graphgonet_core.figures.tables import calls_table
+from graphgonet_core.io.export import csv_bytes
 from graphgonet_core.reports.html import html_report
 from graphgonet_core.reports.pdf import pdf_report
 

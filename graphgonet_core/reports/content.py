@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from graphgonet_core.interpretation import wording
-from graphgonet_core.interpretation.explanation import Explanation
-from graphgonet_core.interpretation.samples import key_genes
+from graphgonet_core.explanation.sample import Explanation
+from graphgonet_core.figures import wording
+from graphgonet_core.figures.tables import key_genes
 from graphgonet_core.reports.pictures import Picture, bars_picture, genes_picture, subgraph_picture
 
 NOTICE = "GraphGONet report. For research use only: not for diagnosis or treatment decisions."

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader
 
-from graphgonet_core.interpretation.explanation import Explanation
+from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.reports.content import NOTICE, compose
 
 _TEMPLATES = Environment(loader=PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)

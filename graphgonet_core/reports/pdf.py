@@ -10,8 +10,8 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Table
 
+from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures.subgraph import INK
-from graphgonet_core.interpretation.explanation import Explanation
 from graphgonet_core.reports.content import NOTICE, Section, compose
 from graphgonet_core.reports.fonts import BOLD, REGULAR, runs
 from graphgonet_core.reports.pictures import MUTED, WIDTH, Picture

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from graphgonet_core.explanation.evidence import Evidence
 from graphgonet_core.figures.relevance import Bar, bars, sides
 from graphgonet_core.figures.style import FOR, NEUTRAL
 from graphgonet_core.figures.subgraph import FONT_SIZE, INK, LINE, ROW, lay_out
-from graphgonet_core.interpretation.evidence import Evidence
-from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 
 WIDTH = 520.0  # points
 MUTED, FAINT = "#56616b", "#d9dde0"
@@ -58,7 +58,7 @@ class Picture:
     texts: list[Text] = field(default_factory=list)
 
 
-def bars_picture(model: Model, evidence: Evidence) -> Picture:
+def bars_picture(model: TrainedModel, evidence: Evidence) -> Picture:
     rows, side, step = bars(model, evidence), sides(model, evidence.target), 20
     values = [0, *(row.value for row in rows)]
     scale = 200 / max(max(values) - min(values), 1e-9)
@@ -122,7 +122,7 @@ def genes_picture(genes: pd.DataFrame) -> Picture:
     return picture
 
 
-def subgraph_picture(model: Model, evidence: Evidence) -> Picture:
+def subgraph_picture(model: TrainedModel, evidence: Evidence) -> Picture:
     nodes, edges = lay_out(model, evidence)
     nodes = nodes.assign(left=nodes["x"] - nodes["width"] / 2 + 1, y=nodes["y"] + ROW / 2)
     nodes["right"] = nodes["left"] + nodes["width"]

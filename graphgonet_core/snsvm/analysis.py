@@ -11,9 +11,9 @@ from scipy import sparse
 from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
+from graphgonet_core.model.normaliser import Normaliser
 from graphgonet_core.ontology import Ontology, load_ontology
 from graphgonet_core.profiles import Cohort
-from graphgonet_core.profiles.normalise import Normaliser
 from graphgonet_core.snsvm.enrichment import Annotations
 from graphgonet_core.snsvm.grid import GridFit, Task, fit_grid
 from graphgonet_core.snsvm.network import Network

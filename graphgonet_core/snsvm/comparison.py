@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from graphgonet_core.model import Model
+from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.snsvm.result import Result
 from graphgonet_core.snsvm.settings import Cell
 
 MODEL_TERMS = 50
 
 
-def comparable(model: Model, result: Result) -> bool:
+def comparable(model: TrainedModel, result: Result) -> bool:
     """Whether both come from one expression file and the same classes, and speak of the same terms."""
     return bool(
         model.card.cohort_sha256 == result.about.cohort_sha256
@@ -18,7 +18,7 @@ def comparable(model: Model, result: Result) -> bool:
     )
 
 
-def common_terms(model: Model, result: Result, cell: Cell | None = None) -> pd.DataFrame:
+def common_terms(model: TrainedModel, result: Result, cell: Cell | None = None) -> pd.DataFrame:
     """Those of each class's 50 most relevant terms that were tested and hold a gene of its module, by rising p.
 
     The columns are `class`, `term`, the model's `rank` for it, and those of `Result.enrichment`.

@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.utils import compute_sample_weight
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.model.normaliser import ANCHOR_LEVEL, PSEUDOCOUNT, Normaliser
 from graphgonet_core.profiles import Cohort, Profiles
-from graphgonet_core.profiles.normalise import ANCHOR_LEVEL, PSEUDOCOUNT, Normaliser
 from graphgonet_core.snsvm.network import Network
 from graphgonet_core.snsvm.problem import Samples
 from graphgonet_core.snsvm.settings import Margin, Settings

@@ -15,12 +15,12 @@ from pyarrow import csv
 from scipy import sparse
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.genes.identifiers import check_species, is_counter, matches
+from graphgonet_core.genes.table import resolve_genes
+from graphgonet_core.io.numbers import NUMBER, NotANumberError, decimal_mark, parse_numbers
+from graphgonet_core.io.sources import Source, Upload, listing, open_source, source_name
+from graphgonet_core.io.tables import heading, read_rows
 from graphgonet_core.locations import download_folder
-from graphgonet_core.profiles import Source, Upload, open_source, read_rows, resolve_genes, source_name
-from graphgonet_core.profiles.identifiers import check_species, is_counter, matches
-from graphgonet_core.profiles.numbers import NUMBER, NotANumberError, decimal_mark, parse_numbers
-from graphgonet_core.profiles.sources import listing
-from graphgonet_core.profiles.tables import heading
 
 HIGH_CONFIDENCE = 0.7  # STRING's own name for this score
 _WEIGHT_HEADINGS = ("combined_?score", "(edge_?)?weights?", "score|confidence")

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.folders import Contents, FolderFormat
 from graphgonet_core.locations import ASSETS
+from graphgonet_core.model.normaliser import Normaliser
 from graphgonet_core.profiles import Profiles
-from graphgonet_core.profiles.normalise import Normaliser
 from graphgonet_core.snsvm.enrichment import Annotations
 from graphgonet_core.snsvm.settings import Cell, Settings
 from graphgonet_core.snsvm.validation import Validation
-from graphgonet_core.storage import Contents, FolderFormat
 
 FORMAT = FolderFormat("GraphGONet SVM result", 1)
 DEMO_RESULT = ASSETS / "snsvm"

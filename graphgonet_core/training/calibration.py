@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from graphgonet_core.interpretation.atlas import Atlas
-from graphgonet_core.interpretation.calls import Calibration
+from graphgonet_core.model.atlas import Atlas
+from graphgonet_core.model.calls import Calibration
 from graphgonet_core.network.data import FOLDS, TrainingSet
 from graphgonet_core.network.ensemble import Ensemble
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import listing
 from graphgonet_core.network.data import FOLDS
-from graphgonet_core.profiles.sources import listing
 
 MAX_CLASSES = 200
 SMALL_CLASS = 20

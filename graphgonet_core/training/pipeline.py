@@ -1,19 +1,21 @@
 """The one call that runs every step of training."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from graphgonet_core.card import Card
-from graphgonet_core.class_names import full_names
+from graphgonet_core.api import Model
 from graphgonet_core.errors import InputError
-from graphgonet_core.interpretation.atlas import Atlas
-from graphgonet_core.interpretation.reference import Reference
-from graphgonet_core.model import Model
+from graphgonet_core.model.atlas import Atlas
+from graphgonet_core.model.card import Card
+from graphgonet_core.model.class_names import full_names
+from graphgonet_core.model.gene_ranges import GeneRanges
+from graphgonet_core.model.predictor import Predictor
+from graphgonet_core.model.reference import Reference
 from graphgonet_core.network.backend import resolve_device
 from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.network.ensemble import Ensemble, rounded
@@ -115,21 +117,21 @@ def train(
         controls=controls,
         calibration=calibrate(data, ensemble, table),
     )
-    untested = Model(
+    genes = cohort.profiles.genes.set_index("feature").loc[data.graph.features, ["gene", "symbol"]]
+    atlas = Atlas.fit(data.features, table, np.arange(len(table)))
+    predictor = Predictor(card, genes, normaliser, ensemble, atlas)
+    progress(Progress("Testing", total, total))
+    predictions = predictor.predictions(cohort.profiles, test_rows)
+    return Model(
         card,
-        cohort.profiles.genes.set_index("feature").loc[data.graph.features, ["gene", "symbol"]],
+        genes,
         normaliser,
         ensemble,
-        Atlas.fit(data.features, table, np.arange(len(table))),
+        atlas,
         _class_expression(data),
+        GeneRanges.fit(cohort.profiles, rows, data.labels, predictor.classes),
         pd.concat(curves, names=["member", "epoch"]).sort_index().reset_index(),
-        Reference(*[pd.DataFrame()] * 3),
-    )
-    progress(Progress("Testing", total, total))
-    explanations = untested.explain_each(cohort.profiles, test_rows)
-    return replace(
-        untested,
-        reference=Reference.of(untested, explanations, cohort.table.iloc[test_rows], control_ensemble),
+        Reference.of(predictor, predictions, cohort.table.iloc[test_rows], control_ensemble),
     )
 
 

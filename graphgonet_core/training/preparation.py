@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.model.normaliser import FIT_SAMPLES, Normaliser
 from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.ontology import Ontology
 from graphgonet_core.ontology.layering import build_graph
 from graphgonet_core.profiles import Cohort
-from graphgonet_core.profiles.normalise import FIT_SAMPLES, Normaliser
 from graphgonet_core.training.batches import batch_genes
 from graphgonet_core.training.splits import deal_folds
 

@@ -4,9 +4,10 @@ import sys
 from types import SimpleNamespace
 
 import streamlit as st
-from graphgonet_dashboard import access, shell
-from graphgonet_dashboard.settings import settings
-from graphgonet_dashboard.text import plain
+from graphgonet_dashboard import shell
+from graphgonet_dashboard.server import access
+from graphgonet_dashboard.server.settings import settings
+from graphgonet_dashboard.widgets.text import plain
 
 from graphgonet_core.cli.main import main
 from graphgonet_core.errors import InputError

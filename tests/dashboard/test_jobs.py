@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from graphgonet_dashboard import jobs
-from graphgonet_dashboard.models import MODELS
-from graphgonet_dashboard.tasks import train_model
+from graphgonet_dashboard.jobs import runner
+from graphgonet_dashboard.jobs.tasks import train_model
+from graphgonet_dashboard.widgets.models import MODELS
 
 from graphgonet_core import InputError, load_model, train
 from graphgonet_core.ontology import Ontology
@@ -22,8 +22,8 @@ def wait_until(condition):
 
 
 def start(home, work, most=2):
-    job = jobs.job_at(home, MODELS, "0123456789abcdef")
-    jobs.start(job, MODELS, work, {"name": "Mine"}, most=most)
+    job = runner.job_at(home, MODELS, "0123456789abcdef")
+    runner.start(job, MODELS, work, {"name": "Mine"}, most=most)
     return job
 
 
@@ -74,7 +74,9 @@ def test_jobs_are_bounded_for_each_owner_and_for_the_server(tmp_path):
         first.stop()
     assert first.state == "stopped"
     start(tmp_path / "bob", work, most=1).discard()
-    assert jobs.jobs_of(tmp_path / "ann", MODELS) == [first] and jobs.jobs_of(tmp_path / "bob", MODELS) == []
+    assert (
+        runner.jobs_of(tmp_path / "ann", MODELS) == [first] and runner.jobs_of(tmp_path / "bob", MODELS) == []
+    )
 
 
 def test_an_unexpected_failure_is_logged_without_its_message(tmp_path, capfd):
@@ -88,7 +90,7 @@ def test_an_unexpected_failure_is_logged_without_its_message(tmp_path, capfd):
 
 
 def test_a_reused_process_id_is_not_taken_for_the_job(tmp_path):
-    job = jobs.job_at(tmp_path, MODELS, "0")
+    job = runner.job_at(tmp_path, MODELS, "0")
     job.folder.mkdir(parents=True)
     (job.folder / "job.json").write_text(f'{{"pid": {psutil.Process().pid}, "destination": "models/x"}}')
     (job.folder / "events.jsonl").write_text('{"stage": "Tra')

@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from graphgonet_dashboard import jobs, library, store
-from graphgonet_dashboard.models import MODELS
-from graphgonet_dashboard.settings import Settings, settings
+from graphgonet_dashboard.jobs import runner, store
+from graphgonet_dashboard.server.settings import Settings, settings
 from graphgonet_dashboard.views.modules import RESULTS
+from graphgonet_dashboard.widgets import library
+from graphgonet_dashboard.widgets.models import MODELS
 from streamlit.testing.v1 import AppTest
 
 from graphgonet_core.figures.module_network import module_network
@@ -114,7 +115,7 @@ def test_a_fit_from_the_page_is_compared_with_a_model_of_its_cohort(home, leukae
     app.number_input(key="fit.repeats").set_value(1)
     app.file_uploader(key="fit file: Network").set_value(("chain.csv", edges.encode(), "text/csv")).run()
     press(app, "Start the fit")
-    (job,), deadline = jobs.jobs_of(home, RESULTS), time.monotonic() + 180
+    (job,), deadline = runner.jobs_of(home, RESULTS), time.monotonic() + 180
     while job.state == "running" and time.monotonic() < deadline:
         time.sleep(0.1)
     result = Result.load(job.destination)

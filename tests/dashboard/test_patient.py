@@ -4,13 +4,13 @@ import gc
 import weakref
 
 import pytest
-from graphgonet_dashboard.patient import caseload as caseloads
-from graphgonet_dashboard.patient.caseload import Caseload
 from graphgonet_dashboard.views import patient
+from graphgonet_dashboard.widgets.patient import caseload as caseloads
+from graphgonet_dashboard.widgets.patient.caseload import Caseload
+from graphgonet_dashboard.widgets.patient.examples import examples
 from streamlit.testing.v1 import AppTest
 
 from graphgonet_core import RECIPES, train
-from graphgonet_core.examples import examples
 from graphgonet_core.locations import EXAMPLES
 from graphgonet_core.profiles import Upload
 

@@ -12,15 +12,15 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from graphgonet_dashboard import access
-from graphgonet_dashboard.settings import Settings
+from graphgonet_dashboard.server import access
+from graphgonet_dashboard.server.settings import Settings
 from playwright.sync_api import expect
 
 from graphgonet_core.errors import InputError
 from tests.dashboard.oidc_provider import Provider
 
 PROBE = (sys.executable, str(Path(__file__).with_name("probe_server.py")), "serve", "--port", "0")
-STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(Path(access.__file__).with_name("app.py")))
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(Path(access.__file__).parent.with_name("app.py")))
 WEBSOCKET = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",

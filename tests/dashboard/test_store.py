@@ -3,11 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
-from graphgonet_dashboard import store
-from graphgonet_dashboard.models import MODELS
+from graphgonet_dashboard.jobs import store
+from graphgonet_dashboard.widgets.models import MODELS
 
 from graphgonet_core import InputError, load_model
-from graphgonet_core.archive import pack
+from graphgonet_core.io.archives import pack
 from graphgonet_core.profiles import Upload
 
 

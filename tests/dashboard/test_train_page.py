@@ -1,13 +1,14 @@
 import os
 
 import pytest
-from graphgonet_dashboard import jobs, library, store
-from graphgonet_dashboard.models import MODELS
-from graphgonet_dashboard.settings import Settings, settings
+from graphgonet_dashboard.jobs import runner, store
+from graphgonet_dashboard.server.settings import Settings, settings
+from graphgonet_dashboard.widgets import library
+from graphgonet_dashboard.widgets.models import MODELS
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from graphgonet_core.archive import pack
+from graphgonet_core.io.archives import pack
 from graphgonet_core.locations import DEMO_MODEL, EXAMPLES
 from graphgonet_core.profiles import Upload
 
@@ -23,14 +24,14 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def started(home, monkeypatch):
     """The work that pages hand over. Each job is stopped at once."""
-    works, start = [], jobs.start
+    works, start = [], runner.start
 
     def start_and_stop(job, kind, work, details, most):
         works.append(work)
         start(job, kind, work, details, most=most)
         job.stop()
 
-    monkeypatch.setattr(jobs, "start", start_and_stop)
+    monkeypatch.setattr(runner, "start", start_and_stop)
     return works
 
 
@@ -42,7 +43,7 @@ def train_page():
 
 def switcher_page():
     import streamlit as st
-    from graphgonet_dashboard import models
+    from graphgonet_dashboard.widgets import models
 
     models.show_switcher()
     st.text(models.current_model().card.name)
@@ -88,7 +89,7 @@ def test_problems_come_before_the_start_and_a_stopped_job_resumes(leukaemia, sta
     assert len(started) == 1
     give_files(app, table)
     assert len(started) == 2 and started[1].keywords["recipe"] == given["recipe"]
-    assert len(jobs.jobs_of(library.home(), MODELS)) == 1
+    assert len(runner.jobs_of(library.home(), MODELS)) == 1
 
 
 def test_an_uploaded_ontology_is_checked_against_the_cohort(leukaemia, started):

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from graphgonet_core.archive import pack
 from graphgonet_core.experiments.results import SHIPPED, Results
 from graphgonet_core.figures.experiments import ratio_figure, size_figure
+from graphgonet_core.io.archives import pack
 
 STUDIES = ["Number of terms", "Number of samples", "Recipes and explanations"]
 

@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 
 from graphgonet_core.figures.record import confusion_figure
 from graphgonet_core.interpretation import record
-from graphgonet_core.interpretation.performance import Performance
+from graphgonet_core.model.performance import Performance
 
 CALLS = pd.DataFrame(
     {"label": ["B", "B", "B", "rare"], "predicted": list("BTBB"), "probability": [1.0, 0.6, 0.7, 0.6]}

@@ -5,12 +5,12 @@ from dataclasses import replace
 from html import unescape
 
 import pytest
+from graphgonet_dashboard.widgets.patient.examples import examples
 from pypdf import PdfReader
 from typer.testing import CliRunner
 
 from graphgonet_core import InputError, read_profiles
 from graphgonet_core.cli.main import app
-from graphgonet_core.examples import examples
 from graphgonet_core.locations import EXAMPLES
 from graphgonet_core.reports import html_report, pdf_report, zipped_reports
 

@@ -25,8 +25,8 @@ def command(
         raise InputError(f"{out} already exists. Choose another name, or pass --overwrite.")
 
     from graphgonet_core import load_model, read_profiles, reports
-    from graphgonet_core.interpretation.wording import headline
-    from graphgonet_core.profiles.sources import listing
+    from graphgonet_core.figures.wording import headline
+    from graphgonet_core.io.sources import listing
 
     reading: dict[str, Any] = {"unit": unit}
     profiles = read_profiles(file, **reading)

@@ -44,8 +44,8 @@ def command(
     demo: Annotated[bool, Option("--demo", help="Examples only: no upload, training or writes.")] = False,
 ) -> None:
     """Open the dashboard."""
-    from graphgonet_dashboard.server import run
-    from graphgonet_dashboard.settings import Settings
+    from graphgonet_dashboard.server.settings import Settings
+    from graphgonet_dashboard.server.startup import run
 
     # Without a desktop, Python would start a text browser in the server's own terminal.
     desktop = sys.platform != "linux" or any(map(os.environ.get, ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"]))

@@ -53,8 +53,8 @@ def command(
     from graphgonet_core import RECIPES, load_ontology, train
     from graphgonet_core.cli.cohorts import open_cohort
     from graphgonet_core.cli.performance import performance_text
-    from graphgonet_core.figures.export import csv_bytes
-    from graphgonet_core.model_folder import FORMAT
+    from graphgonet_core.io.export import csv_bytes
+    from graphgonet_core.model.folder import FORMAT
     from graphgonet_core.training.cluster import cluster
     from graphgonet_core.training.splits import split
 

@@ -1,0 +1,85 @@
+"""The form that fits gene modules to a visitor's own cohort and network."""
+
+from functools import partial
+
+import streamlit as st
+
+from graphgonet_core.errors import InputError
+from graphgonet_core.snsvm import Network, Settings, fetched_string, read_network
+from graphgonet_core.snsvm.validation import deal_folds
+from graphgonet_core.training.batches import find_batch_column
+from graphgonet_core.training.checks import cautions
+
+from ..jobs.tasks import find_modules
+from .cohort_form import Form, choose_cohort
+from .job_panel import Panel
+from .library import as_upload
+from .text import plain
+
+MAX_CLASSES = 50  # each one is a whole analysis
+
+
+def fit_form(panel: Panel) -> None:
+    """Raises `InputError` at the first thing that would keep a fit from starting."""
+    form = panel.form
+    if not (chosen := choose_cohort(form)):
+        return
+    table = chosen.table
+    if (classes := table["label"].nunique()) > MAX_CLASSES:
+        raise InputError(f"The labels have {classes:,} classes, and the limit here is {MAX_CLASSES}.")
+    left, right = st.columns(2)
+    margin = left.selectbox(
+        "Margin",
+        ["auto", "hard", "soft"],
+        help="Hard is the paper's, and needs classes that can be separated. Auto is hard where they can.",
+        **form.field("margin"),
+    )
+    repeats = right.number_input(
+        "Repeats",
+        1,
+        20,
+        help="Of five-fold cross-validation. Time grows in proportion.",
+        **form.field("repeats", Settings.repeats),
+    )
+    settings = Settings(margin=margin, repeats=repeats)
+    deal_folds(table["label"], table["patient"].to_numpy(), Settings(repeats=1))
+    for caution in cautions(table, find_batch_column(table)):
+        if "confounded" in caution:  # the others are about a model's test set
+            st.warning(plain(caution))
+    if (network := _choose_network(form)) is None:
+        return
+    shared = network.genes.isin(chosen.profiles.genes["gene"]).sum()
+    found = f"{network.name}: {network.adjacency.nnz // 2:,} edges among {len(network.genes):,} genes"
+    st.caption(plain(" ".join([f"{found}, {shared:,} of them in the cohort.", *network.notes])))
+    name = (
+        st.text_input("Name", max_chars=80, placeholder="My cohort", **form.field("name")).strip()
+        or "My cohort"
+    )
+    options = {"network": network, "settings": settings}
+    panel.offer_start(
+        "Start the fit",
+        name,
+        chosen,
+        options,
+        lambda: partial(find_modules, cohort=chosen.cohort(), name=name, **options),
+    )
+
+
+def _choose_network(form: Form) -> Network | None:
+    string = fetched_string()
+    left, right = st.columns(2)
+    with left:
+        edges = form.upload(
+            "Network", "Two columns of genes and optionally a weight, or STRING's links file."
+        )
+    with right:
+        proteins = form.upload("Protein names (with STRING's links file)", "STRING's 9606.protein.info file.")
+    if edges:
+        names = as_upload(proteins) if proteins else None
+        return form.read("network", [edges, proteins], lambda: read_network(as_upload(edges), proteins=names))
+    if string and st.checkbox("Use the STRING network that this server has fetched", **form.field("string")):
+        return form.read("network", [string], lambda: read_network(string))
+    if not string:
+        st.caption("Give a network, or run `graphgonet fetch string` on the server.")
+    form.forget("network")
+    return None

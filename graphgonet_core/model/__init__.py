@@ -1,0 +1,1 @@
+"""What training learns, and how it turns a profile into a call."""

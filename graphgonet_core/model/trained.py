@@ -1,0 +1,62 @@
+"""A trained model: all that is needed to explain a profile and to draw the model's pages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphgonet_core.model.gene_ranges import GeneRanges
+from graphgonet_core.model.performance import Performance
+from graphgonet_core.model.predictor import Predictor
+from graphgonet_core.model.reference import Reference
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainedModel(Predictor):
+    """A predictor with what training found out about it: everything that a model's folder holds."""
+
+    class_expression: Mapping[str, np.ndarray]  # "mean" and "sd", classes x features, standardised
+    gene_ranges: GeneRanges
+    curves: pd.DataFrame  # `member`, `epoch`, and the losses and accuracy after it
+    reference: Reference
+
+    def __repr__(self) -> str:
+        return f"<Model {self.card.name!r}: {len(self.classes)} classes, {len(self.ensemble)} members>"
+
+    @cached_property
+    def test(self) -> Performance:
+        """Results on the test patients, who had no part in training or calibration."""
+        return Performance(self.reference.patients, self.classes)
+
+    def top_terms(self, label: str, count: int = 10) -> pd.DataFrame:
+        """A class's terms by falling total relevance: the mean `relevance` and `support` in its test patients."""
+        table = self.reference.frequencies.query("label == @label and positive + negative > 0")
+        table = table.nlargest(count, "relevance")
+        chances = len(self.ensemble) * self.test.by_class.loc[label, "samples"]
+        return (
+            self.graph.terms[["name"]]
+            .iloc[table["term"]]
+            .rename_axis("id")
+            .assign(
+                relevance=table["relevance"].to_numpy() / chances,
+                support=(table["positive"] + table["negative"]).to_numpy() / chances,
+            )
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """What `graphgonet inspect --json` prints."""
+        return {
+            **self.card.model_dump(mode="json"),
+            "members": len(self.ensemble),
+            "classes": list(self.classes),
+            "terms": len(self.graph),
+            "terms_kept": self.ensemble.selected,
+            "features": len(self.graph.features),
+            "test": self.test.summary(),
+            "top_terms": {
+                label: self.top_terms(label).reset_index().to_dict("records") for label in self.classes
+            },
+        }

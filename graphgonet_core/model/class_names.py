@@ -1,6 +1,6 @@
 """Full names for TCGA's study codes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 TCGA_NAMES = {
     "ACC": "Adrenocortical carcinoma",
@@ -39,15 +39,42 @@ TCGA_NAMES = {
     "UCS": "Uterine carcinosarcoma",
     "UVM": "Uveal melanoma",
 }
+# Cancers that reach a tumour board and have no TCGA study.
+OTHER_CANCERS = (
+    "Small cell lung carcinoma",
+    "Neuroendocrine tumours",
+    "Salivary gland carcinoma",
+    "Gallbladder carcinoma",
+    "Squamous carcinoma of the skin or anus",
+    "Gastrointestinal stromal tumour",
+    "Meningioma",
+    "Other lymphomas, leukaemias and myeloma",
+    "Cancers of childhood",
+)
+_COLORECTAL = {"COAD", "READ", "COADREAD"}
 
 
-def full_names(labels: Iterable[str]) -> dict[str, str]:
-    """Each label's name. Codes are spelt out only when all are TCGA's, and more than one is a tumour's:
-    elsewhere "BRCA" may be a mutation and "ACC" an adenoid cystic carcinoma.
+def are_tcga_codes(labels: Iterable[str]) -> bool:
+    """Whether all labels are TCGA's, and more than one is a tumour's: elsewhere "BRCA" may be a mutation and
+    "ACC" an adenoid cystic carcinoma."""
+    codes = {label.upper() for label in labels}
+    return codes <= set(TCGA_NAMES) and len(codes - {"NORMAL"}) > 1
+
+
+def unnamed_types(labels: Collection[str]) -> tuple[str, ...]:
+    """The cancers that a model of TCGA's tumour types lacks, by name."""
+    if not are_tcga_codes(labels):
+        return ()
+    known = {label.upper() for label in labels} | {"NORMAL"}
+    known |= _COLORECTAL if known & _COLORECTAL else _COLORECTAL - {"COADREAD"}
+    return (*sorted(name for code, name in TCGA_NAMES.items() if code not in known), *OTHER_CANCERS)
+
+
+def full_names(labels: Collection[str]) -> dict[str, str]:
+    """Each label's name. TCGA's codes are spelt out.
 
     >>> full_names(["LUAD", "LUSC"])["LUAD"], full_names(["BRCA", "sporadic"])["BRCA"]
     ('Lung adenocarcinoma', 'BRCA')
     """
-    codes = {label: label.upper() for label in labels}
-    tcga = set(codes.values()) <= set(TCGA_NAMES) and len(set(codes.values()) - {"NORMAL"}) > 1
-    return {label: TCGA_NAMES[code] if tcga else label for label, code in codes.items()}
+    tcga = are_tcga_codes(labels)
+    return {label: TCGA_NAMES[label.upper()] if tcga else label for label in labels}

@@ -11,6 +11,7 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.model.atlas import Atlas, Placement
 from graphgonet_core.model.calls import MIN_COVERAGE, Call, Caller, too_few_genes
 from graphgonet_core.model.card import Card
+from graphgonet_core.model.class_names import unnamed_types
 from graphgonet_core.model.clinical import Clinical
 from graphgonet_core.model.normaliser import Normaliser
 from graphgonet_core.network.ensemble import Ensemble, Selection
@@ -68,6 +69,11 @@ class Predictor:
     def sites(self) -> tuple[str, ...]:
         """The tissues that the model has seen, and so can be told to expect around a biopsy."""
         return tuple(sorted(set(self.atlas.groups["tissue"]) - {""}))
+
+    @cached_property
+    def unnamed_types(self) -> tuple[str, ...]:
+        """Cancers that the model cannot name. Empty unless its classes are TCGA's tumour types."""
+        return unnamed_types(self.classes)
 
     def predictions(
         self, profiles: Profiles, rows: np.ndarray | None = None, clinical: Sequence[Clinical] | None = None

@@ -78,6 +78,10 @@ class Ensemble:
         """(members, classes): the part of each class's score that no term accounts for."""
         return self._by_class(self.arrays["offset"].T.astype(np.float64))
 
+    def bias_of(self, selection: Selection) -> np.ndarray:
+        """(members, classes): the part of each class's score that no term accounts for."""
+        return self.bias
+
     def select(self, features: Iterable[np.ndarray]) -> Iterator[Selection]:
         """The selection of each row of samples x features."""
         pre, h = aligned(2, len(self.graph), WIDTH)

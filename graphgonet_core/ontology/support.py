@@ -1,0 +1,41 @@
+"""Whether a term's gene set as a whole stands out in a class, or the term merely carries a marker gene."""
+
+import numpy as np
+from scipy import sparse, special
+
+from graphgonet_core.ontology.graph import TermGraph
+
+RAISED_GENES = 200
+FALSE_DISCOVERY_RATE = 0.05
+
+
+def over_representation(graph: TermGraph, rises: np.ndarray) -> np.ndarray:
+    """Terms x classes: the false discovery rate at which a term has more of a class's raised genes than chance.
+
+    `rises` is classes x features, in log2 units. The raised genes are the 200 that rise most, or a tenth of a
+    small panel. The test is the hypergeometric one, with Benjamini and Hochberg's adjustment within a class.
+    """
+    sets, features = graph.gene_sets, len(graph.features)
+    count = max(1, min(RAISED_GENES, features // 10))
+    raised = np.zeros(rises.shape, np.float32)
+    np.put_along_axis(raised, np.argsort(-rises, axis=1)[:, :count], 1, axis=1)
+    entries = (np.ones(len(sets.members), np.float32), sets.members, sets.starts)
+    hits = (sparse.csr_array(entries, shape=(len(graph), features)) @ raised.T).astype(int)
+    sizes, size_number = np.unique(sets.sizes, return_inverse=True)
+    chances = _tails(features, sizes, count)[size_number[:, None], hits]
+    order = np.argsort(chances, axis=0)
+    adjusted = np.take_along_axis(chances, order, axis=0) * len(graph) / np.arange(1, len(graph) + 1)[:, None]
+    np.put_along_axis(chances, order, np.minimum.accumulate(adjusted[::-1])[::-1], axis=0)
+    return np.minimum(chances, 1)
+
+
+def _tails(population: int, sizes: np.ndarray, draws: int) -> np.ndarray:
+    """Sizes x (draws + 1): the chance of k or more hits. scipy.stats has it too, but takes a second to import."""
+    hits, size = np.arange(draws + 1), sizes[:, None]
+    ways = _log_choose(size, hits) + _log_choose(population - size, draws - hits)
+    exactly = np.exp(ways - _log_choose(np.array(population), np.array(draws)))
+    return np.asarray(exactly[:, ::-1].cumsum(axis=1)[:, ::-1])
+
+
+def _log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
+    return np.asarray(special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1))

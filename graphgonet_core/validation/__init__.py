@@ -1,0 +1,1 @@
+"""What every method needs for an honest accuracy: duplicates, folds, intervals and baselines."""

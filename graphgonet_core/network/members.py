@@ -8,6 +8,7 @@ import numpy as np
 import safetensors.numpy
 from joblib import Parallel, delayed
 
+from graphgonet_core.io.outputs import disk_errors, write_file
 from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.network.fitting import Member, Trainer
 from graphgonet_core.network.parameters import Parameters
@@ -34,14 +35,16 @@ def train_members(
     """
     files: dict[int, Path] = {}
     if checkpoints:
-        checkpoints.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with disk_errors(checkpoints):
+            checkpoints.mkdir(parents=True, exist_ok=True, mode=0o700)
         key = _fingerprint(data, (recipe, seed, shuffled))
         files = {number: checkpoints / f"{key}-{number}.safetensors" for number in range(count)}
-    finished = {number for number, file in files.items() if file.exists()}
-    for number in sorted(finished):
-        arrays = safetensors.numpy.load_file(files[number])
-        yield Member(number, Parameters(*(arrays[name] for name in Parameters._fields)), arrays["curves"])
-    numbers = [number for number in range(count) if number not in finished]
+    numbers = []
+    for number in range(count):
+        if files and (member := _read_checkpoint(number, files[number])):
+            yield member
+        else:
+            numbers.append(number)
     size, workers = (1, -1) if device == "cpu" else (TOGETHER_ON_TORCH, 1)
     jobs = (
         delayed(_fit)(data, recipe, numbers[i : i + size], seed, device, shuffled)
@@ -50,10 +53,18 @@ def train_members(
     for members in Parallel(workers, prefer="threads", return_as="generator_unordered", batch_size=1)(jobs):
         for member in members:
             if file := files.get(member.number):
-                partial = file.with_suffix(".partial")
-                safetensors.numpy.save_file({**member.parameters._asdict(), "curves": member.curves}, partial)
-                partial.replace(file)
+                arrays = {**member.parameters._asdict(), "curves": member.curves}
+                write_file(file, safetensors.numpy.save(arrays))
             yield member
+
+
+def _read_checkpoint(number: int, file: Path) -> Member | None:
+    """None if the member has yet to be trained, or has to be again because its file is emptied or cut short."""
+    try:
+        arrays = safetensors.numpy.load_file(file)
+    except (FileNotFoundError, safetensors.SafetensorError):
+        return None
+    return Member(number, Parameters(*(arrays[name] for name in Parameters._fields)), arrays["curves"])
 
 
 def _fit(

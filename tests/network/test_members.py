@@ -64,6 +64,13 @@ def test_checkpoints_are_reused_only_for_the_same_work(data, tmp_path, monkeypat
     assert trained == [2, 0]
 
 
+def test_a_member_whose_checkpoint_is_emptied_or_cut_short_is_trained_again(data, tmp_path):
+    first = weights_of(train_members(data, SHORT, 2, checkpoints=tmp_path))
+    for file, kept in zip(sorted(tmp_path.iterdir()), (0, -4), strict=True):
+        file.write_bytes(file.read_bytes()[:kept])
+    assert (weights_of(train_members(data, SHORT, 2, checkpoints=tmp_path)) == first).all()
+
+
 def test_the_default_recipe_keeps_its_constraints(data):
     (member,) = train_members(data, SHORT, 1)
     weights, _, mix, output, _ = member.parameters

@@ -24,10 +24,10 @@ CATEGORIES = (
 )
 
 
-def plain(text: object, width: int | None = None, lines: int = 1) -> str:
+def plotly_text(text: object, width: int | None = None, lines: int = 1) -> str:
     """`text` for Plotly, which reads HTML, wrapped at `width` characters and cut after `lines`.
 
-    >>> plain("<b>regulation of melanin biosynthetic process", 20, 2)
+    >>> plotly_text("<b>regulation of melanin biosynthetic process", 20, 2)
     '&lt;b&gt;regulation of<br>melanin biosynthetic…'
     """
     parts = textwrap.wrap(str(text), width) if width else [str(text)]
@@ -36,15 +36,18 @@ def plain(text: object, width: int | None = None, lines: int = 1) -> str:
     return "<br>".join(html.escape(part, quote=False) for part in parts)
 
 
+plain = plotly_text
+
+
 def name_axis(names: pd.Series, width: int = 34, lines: int = 2) -> dict[str, Any]:
-    """An axis of `names` from the top down. Traces use `plain` of their index, since cut names can collide."""
-    keys = [plain(key) for key in names.index]
+    """An axis of `names` from the top down. Traces use `plotly_text` of their index, since cut names can collide."""
+    keys = [plotly_text(key) for key in names.index]
     return {
         "type": "category",
         "categoryarray": keys,
         "range": [len(keys) - 0.5, -0.5],
         "tickvals": keys,
-        "ticktext": [plain(name, width, lines) for name in names],
+        "ticktext": [plotly_text(name, width, lines) for name in names],
         "automargin": True,
         "fixedrange": True,
         "showgrid": False,

@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.experiments.ensembles import EVERY_CLASS
 from graphgonet_core.experiments.plan import METHODS
-from graphgonet_core.experiments.portrait import EVERY_CLASS
 from graphgonet_core.experiments.results import FORMAT, SHIPPED, Metric, Results
 from graphgonet_core.figures.clusters import dendrogram_figure
 from graphgonet_core.figures.experiments import METRICS, SELECTIONS, ratio_figure, size_figure, spread_text
@@ -165,7 +165,7 @@ def _show_table(table: pd.DataFrame, rows: pd.Series, columns: pd.Series) -> Non
 
 
 def _show_recipes(results: Results) -> None:
-    if not results.portraits:
+    if not results.ensembles:
         return _show_missing("recipes")
     names = results.about.class_names
     st.write(
@@ -176,9 +176,9 @@ def _show_recipes(results: Results) -> None:
 
     st.subheader("The terms selected most often")
     label = st.selectbox("Class", list(results.about.test_sizes), format_func=names.__getitem__, width=420)
-    for recipe, portrait in results.portraits.items():
+    for recipe, ensemble in results.ensembles.items():
         st.markdown(f"**{METHODS[recipe]}**")
-        terms = portrait.class_terms(label)
+        terms = ensemble.class_terms(label)
         show_figure(frequency_figure(terms), terms.table, f"term-frequencies-{recipe}-recipe")
     st.caption(
         "The paper's figure 5. A selection is one member keeping the term for one test sample of the class. "
@@ -192,10 +192,10 @@ def _show_recipes(results: Results) -> None:
 def _show_dendrogram(results: Results) -> None:
     names = results.about.class_names
     with st.container(horizontal=True):
-        recipe = st.selectbox("Recipe", list(results.portraits), format_func=str.capitalize)
-        groups = results.portraits[recipe].leaves["group"].unique()
+        recipe = st.selectbox("Recipe", list(results.ensembles), format_func=str.capitalize)
+        groups = results.ensembles[recipe].leaves["group"].unique()
         group = st.selectbox("Test samples", groups, format_func=lambda label: names.get(label, "All"))
-        tree = results.portraits[recipe].dendrogram(group, names)
+        tree = results.ensembles[recipe].dendrogram(group, names)
         column = "label" if group == EVERY_CLASS else "tissue"
         count = st.number_input("Clusters", 1, len(tree), tree.patients[column].nunique())
     clusters = tree.cut(count)

@@ -20,13 +20,13 @@ def perceptron_calls(training: Labelled, validation: Labelled, test: np.ndarray,
     # torch.nn's layers draw from one global generator, which runs on other threads would share.
     generator = torch.Generator().manual_seed(seed)
 
-    def started(*shape: int, inputs: int) -> torch.Tensor:
+    def initial(*shape: int, inputs: int) -> torch.Tensor:
         return (
             torch.empty(shape).uniform_(-(inputs**-0.5), inputs**-0.5, generator=generator).requires_grad_()
         )
 
     widths = (x.shape[1], *HIDDEN, int(max(y.max(), y_held.max())) + 1)
-    layers = [(started(m, n, inputs=n), started(m, inputs=n)) for n, m in pairwise(widths)]
+    layers = [(initial(m, n, inputs=n), initial(m, inputs=n)) for n, m in pairwise(widths)]
 
     def logits(values: torch.Tensor) -> torch.Tensor:
         for layer in layers[:-1]:

@@ -11,11 +11,11 @@ import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.experiments.ledger import Ledger
+from graphgonet_core.experiments.ensembles import EnsembleSummary
 from graphgonet_core.experiments.plan import METHODS, STUDIES, Run, plan
-from graphgonet_core.experiments.portrait import Portrait
 from graphgonet_core.experiments.results import About, Results
-from graphgonet_core.experiments.trial import measure
+from graphgonet_core.experiments.store import ResultStore
+from graphgonet_core.experiments.trial import score_run
 from graphgonet_core.model.class_names import full_names
 from graphgonet_core.network.data import FOLDS
 from graphgonet_core.network.recipes import RECIPES
@@ -62,8 +62,8 @@ def run_experiment(
     rows, test_rows = split(cohort.table, seed, test_fold)
     labels = cohort.table["label"]
     runs = plan(studies, methods, seeds, _training_size(cohort.table.iloc[rows], seed))
-    ensembles = [recipe for recipe in ("paper", "default") if "recipes" in studies and recipe in methods]
-    if not runs and not ensembles:
+    recipes = [recipe for recipe in ("paper", "default") if "recipes" in studies and recipe in methods]
+    if not runs and not recipes:
         raise InputError("These studies use none of these methods. Only the size study has the baselines.")
     about = About(
         name=name,
@@ -75,12 +75,12 @@ def run_experiment(
         test_sizes=labels.iloc[test_rows].value_counts().sort_index().to_dict(),
         settings=_settings(cohort, ontology, batch_column, seed) | {"test fold": test_fold},
     )
-    ledger = Ledger(Path(out).resolve(), about)
-    saved = ledger.read({*ensembles, *(run.prepared_by for run in runs)}, dict.fromkeys(ensembles, members))
+    store = ResultStore(Path(out).resolve(), about)
+    saved = store.read({*recipes, *(run.prepared_by for run in runs)}, dict.fromkeys(recipes, members))
     finished = saved.finished
-    missing = [run for run in runs if run not in finished and not ledger.is_pending(run)]
+    missing = [run for run in runs if run not in finished and not store.is_pending(run)]
 
-    def measured(recipe: str) -> Iterator[dict[str, Any]]:
+    def new_rows(recipe: str) -> Iterator[dict[str, Any]]:
         if not (some := [run for run in missing if run.prepared_by == recipe]):
             return
         data, normaliser, _ = prepare(
@@ -90,18 +90,19 @@ def run_experiment(
         truth = pd.Index(list(about.class_names)).get_indexer(labels.iloc[test_rows])
         workers = min(effective_n_jobs(-1), max(2, COPIES_BYTES // data.features.nbytes))
         parallel = Parallel(workers, prefer="threads", return_as="generator_unordered", batch_size=1)
-        yield from parallel(delayed(measure)(run, data, test, truth, seed) for run in some)
+        yield from parallel(delayed(score_run)(run, data, test, truth, seed) for run in some)
 
     done = len(runs) - len(missing)
     try:
         for recipe in ("paper", "default"):
             progress(Progress("Single runs", done, len(runs)))
-            for row in measured(recipe):
-                ledger.note(Run._make(row[field] for field in Run._fields), row)
-                progress(Progress("Single runs", done := done + 1, len(runs)))
+            for row in new_rows(recipe):
+                store.add_pending(Run._make(row[field] for field in Run._fields), row)
+                done += 1
+                progress(Progress("Single runs", done, len(runs)))
     finally:
-        ledger.save_runs(runs)
-    for recipe in [recipe for recipe in ensembles if recipe not in saved.portraits]:
+        store.save_runs(runs)
+    for recipe in [recipe for recipe in recipes if recipe not in saved.ensembles]:
         model = train(
             cohort,
             ontology,
@@ -111,13 +112,13 @@ def run_experiment(
             test_fold=test_fold,
             device="cpu",
             batch_column=batch_column,
-            checkpoints=ledger.checkpoints(recipe),
+            checkpoints=store.checkpoints(recipe),
             progress=progress,
         )
-        ledger.save_portrait(
-            recipe, Portrait.of(model, model.normaliser.transform(cohort.profiles, test_rows))
+        store.save_ensemble(
+            recipe, EnsembleSummary.of(model, model.normaliser.transform(cohort.profiles, test_rows))
         )
-    return ledger.close()
+    return store.finish()
 
 
 def _check(studies: Collection[str], methods: Collection[str], seeds: int, members: int, seed: int) -> None:

@@ -16,9 +16,9 @@ from graphgonet_core.network.recipes import RECIPES
 from graphgonet_core.network.step import Batch, forward, random_terms
 
 
-def measure(run: Run, data: TrainingSet, test: np.ndarray, truth: np.ndarray, seed: int) -> dict[str, Any]:
+def score_run(run: Run, data: TrainingSet, test: np.ndarray, truth: np.ndarray, seed: int) -> dict[str, Any]:
     """A row of `Results.runs`. `seed` is the experiment's, and `truth` the test samples' class numbers."""
-    data = drawn(data, run.size, run.seed)
+    data = subsample(data, run.size, run.seed)
     network = run.method in RECIPES
     calls = (
         network_calls(run, data, test, seed) if network else baseline_calls(run.method, data, run.seed, test)
@@ -33,7 +33,7 @@ def measure(run: Run, data: TrainingSet, test: np.ndarray, truth: np.ndarray, se
     }
 
 
-def drawn(data: TrainingSet, size: int, seed: int) -> TrainingSet:
+def subsample(data: TrainingSet, size: int, seed: int) -> TrainingSet:
     """`size` training samples, and a quarter as many of the seed's validation fold. Every method gets the same."""
     if size == ALL:
         return data

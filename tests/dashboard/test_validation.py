@@ -50,7 +50,7 @@ def test_a_visitors_unfinished_results_open_and_stay_text(app, tmp_path, zipped)
     shipped = Results.load(SHIPPED[1])
     about = shipped.about.model_copy(update={"name": "Mine", "description": "![x](a.png)"})
     replace(
-        shipped, about=about, runs=shipped.runs.query("method == 'svm' and seed == 0"), portraits={}
+        shipped, about=about, runs=shipped.runs.query("method == 'svm' and seed == 0"), ensembles={}
     ).save(tmp_path)
     upload(
         app,

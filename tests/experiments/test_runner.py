@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from graphgonet_core import RECIPES, InputError
 from graphgonet_core.cli.main import app
 from graphgonet_core.experiments import runner
-from graphgonet_core.experiments.ledger import Ledger
 from graphgonet_core.experiments.results import SHIPPED, Results
+from graphgonet_core.experiments.store import ResultStore
 from graphgonet_core.training.cluster import cluster
 
 SMALL = {"methods": ["paper", "default", "svm"], "seeds": 2, "members": 2}
@@ -31,8 +31,8 @@ def copy(whole, tmp_path):
 @pytest.fixture
 def measured(monkeypatch):
     """The runs that are started from here on."""
-    runs, measure = [], runner.measure
-    monkeypatch.setattr(runner, "measure", lambda run, *rest: runs.append(run) or measure(run, *rest))
+    runs, score_run = [], runner.score_run
+    monkeypatch.setattr(runner, "score_run", lambda run, *rest: runs.append(run) or score_run(run, *rest))
     return runs
 
 
@@ -63,12 +63,12 @@ def test_the_tables_give_mean_and_spread_over_seeds(whole):
 
 def test_the_third_study_finds_the_planted_terms_and_keeps_no_ids(whole):
     results = Results.load(whole)
-    portrait = results.portraits["default"]
-    assert portrait.class_terms("b").table.index[0] in {"T:1", "P:0"}
-    assert len(portrait.dendrogram("", {})) == 22 and set(portrait.dendrogram("a", {}).patients["label"]) == {
+    ensemble = results.ensembles["default"]
+    assert ensemble.class_terms("b").table.index[0] in {"T:1", "P:0"}
+    assert len(ensemble.dendrogram("", {})) == 22 and set(ensemble.dendrogram("a", {}).patients["label"]) == {
         "a"
     }
-    assert 0 < portrait.figures.overlap <= 1 and results.by_recipe().loc["Members"].tolist() == ["2", "2"]
+    assert 0 < ensemble.metrics.overlap <= 1 and results.by_recipe().loc["Members"].tolist() == ["2", "2"]
     texts = [pd.read_parquet(path).to_csv() for path in whole.glob("*.parquet")]
     assert "secret" not in "".join([*texts, (whole / "manifest.json").read_text()])
     assert [path.name for path in whole.parent.iterdir()] == ["whole"]
@@ -79,11 +79,13 @@ def test_an_interrupted_experiment_goes_on_to_the_same_results(
     cohort, ontology, whole, tmp_path, measured, monkeypatch, killed
 ):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that nothing is under way when it stops
-    out, noted, note = tmp_path / "whole", [], Ledger.note
+    out, noted, note = tmp_path / "whole", [], ResultStore.add_pending
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Ledger, "note", lambda self, run, row: noted.append(run) or note(self, run, row))
+        patch.setattr(
+            ResultStore, "add_pending", lambda self, run, row: noted.append(run) or note(self, run, row)
+        )
         if killed:
-            patch.setattr(Ledger, "save_runs", lambda *_: None)
+            patch.setattr(ResultStore, "save_runs", lambda *_: None)
         runner.run_experiment(cohort, out, ontology, **SMALL, progress=stop_at("Single runs", 5))
     assert len(noted) == 5 and out.exists() != killed
     with pytest.raises(KeyboardInterrupt):
@@ -100,7 +102,7 @@ def test_a_killed_experiments_runs_are_not_taken_for_other_data(
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     options = {"studies": ["size"], "methods": ["svm"], "seeds": 1}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Ledger, "save_runs", lambda *_: None)
+        patch.setattr(ResultStore, "save_runs", lambda *_: None)
         runner.run_experiment(
             cohort, tmp_path / "out", ontology, **options, progress=stop_at("Single runs", 2)
         )
@@ -115,7 +117,7 @@ def test_more_seeds_are_added_and_fewer_lose_nothing(cohort, ontology, copy, mea
     assert not measured and files_of(copy) == before
     results = runner.run_experiment(cohort, copy, ontology, studies=["size"], methods=["svm"], seeds=3)
     assert {(run.method, run.seed) for run in measured} == {("svm", 2)}
-    assert list(results.by_size()["seeds"]) == [2, 2, 2, 2, 3, 3] and len(results.portraits) == 2
+    assert list(results.by_size()["seeds"]) == [2, 2, 2, 2, 3, 3] and len(results.ensembles) == 2
 
 
 @pytest.mark.parametrize(
@@ -192,4 +194,4 @@ def test_the_command_prints_and_saves(files, tmp_path, monkeypatch):
 def test_the_shipped_results_are_whole(folder):
     results = Results.load(folder)
     assert len(results.by_ratio()) == 12 and results.by_size()["method"].nunique() == 7
-    assert list(results.portraits) == ["paper", "default"]
+    assert list(results.ensembles) == ["paper", "default"]

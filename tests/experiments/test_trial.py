@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from graphgonet_core.experiments.baselines import baseline_calls
 from graphgonet_core.experiments.plan import METHODS, STUDIES, Run, plan
-from graphgonet_core.experiments.trial import drawn, measure, network_calls
+from graphgonet_core.experiments.trial import network_calls, score_run, subsample
 from graphgonet_core.network.ensemble import Ensemble, rounded
 from graphgonet_core.network.fitting import Trainer
 
@@ -25,14 +25,14 @@ def test_the_plan_has_each_run_once_and_no_size_beyond_the_cohort():
 @given(size=st.integers(12, 60), seed=st.integers(0, 20))
 def test_a_draw_has_its_size_and_every_class_and_keeps_validation_apart(prepared, size, seed):
     data = replace(prepared[0], features=np.arange(len(prepared[0].labels)))
-    some = drawn(data, size, seed)
+    some = subsample(data, size, seed)
     held_out = some.held_out(seed)
     assert ((~held_out).sum(), held_out.sum(), len(set(some.features))) == (size, size // 4, size + size // 4)
     assert np.array_equal(data.held_out(seed)[some.features], held_out)
     expected = size * np.bincount(data.labels[~data.held_out(seed)]) / (~data.held_out(seed)).sum()
     assert abs(np.bincount(some.labels[~held_out]) - expected).max() < 2
     assert set(some.labels[~held_out]) == {0, 1, 2}
-    assert set(some.features) != set(drawn(data, size, seed + 5).features)
+    assert set(some.features) != set(subsample(data, size, seed + 5).features)
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,8 @@ def test_the_cheap_linear_baselines_are_the_usual_ones(prepared, method, literal
 def test_a_baseline_learns_and_is_scored_as_scikit_learn_would(prepared, method):
     data, test, truth = prepared
     calls, row = (
-        baseline_calls(method, drawn(data, 50, 2), 2, test),
-        measure(Run(method, 2, 50), *prepared, 0),
+        baseline_calls(method, subsample(data, 50, 2), 2, test),
+        score_run(Run(method, 2, 50), *prepared, 0),
     )
     assert row["accuracy"] == pytest.approx(accuracy_score(truth, calls))
     assert row["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(truth, calls))

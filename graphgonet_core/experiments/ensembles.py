@@ -17,7 +17,7 @@ EVERY_CLASS = ""
 _MERGE = ["left", "right", "height", "size"]
 
 
-class Figures(BaseModel, frozen=True):
+class EnsembleMetrics(BaseModel, frozen=True):
     """An ensemble on the test samples."""
 
     members: int
@@ -33,13 +33,13 @@ class Figures(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class EnsembleSummary:
     """`leaves` and `merges` hold a dendrogram for each `group`: all samples, and each class of several tissues.
 
     `frequencies` holds the most frequent terms of each `label`.
     """
 
-    figures: Figures
+    metrics: EnsembleMetrics
     leaves: pd.DataFrame
     merges: pd.DataFrame
     frequencies: pd.DataFrame
@@ -53,7 +53,7 @@ class Portrait:
         trees |= {label: cluster_patients(model, [label]) for label in tissues.index[tissues > 1]}
         tested = [label for label in model.classes if label in set(patients["label"])]
         return cls(
-            _figures(model, test),
+            _metrics(model, test),
             _stacked("group", {group: tree.patients for group, tree in trees.items()}),
             _stacked(
                 "group", {group: pd.DataFrame(tree.linkage, columns=_MERGE) for group, tree in trees.items()}
@@ -80,7 +80,7 @@ def _stacked(column: str, tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([table.assign(**{column: key}) for key, table in tables.items()], ignore_index=True)
 
 
-def _figures(model: TrainedModel, test: np.ndarray) -> Figures:
+def _metrics(model: TrainedModel, test: np.ndarray) -> EnsembleMetrics:
     ensemble, members, totals = model.ensemble, len(model.ensemble), term_totals(model)
     right = pairs = 0
     for selection, label in zip(ensemble.select(test), model.reference.patients["label"], strict=True):
@@ -88,7 +88,7 @@ def _figures(model: TrainedModel, test: np.ndarray) -> Figures:
         choosers = np.bincount(selection.terms.ravel())
         pairs += (choosers * (choosers - 1)).sum()
     chances, commonest = members * len(test), totals.loc[totals["selections"].idxmax()]
-    return Figures(
+    return EnsembleMetrics(
         members=members,
         terms=len(totals),
         terms_kept=ensemble.selected,

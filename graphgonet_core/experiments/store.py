@@ -5,21 +5,22 @@ import json
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.experiments.ensembles import EnsembleSummary
 from graphgonet_core.experiments.plan import Run
-from graphgonet_core.experiments.portrait import Portrait
 from graphgonet_core.experiments.results import COLUMNS, FORMAT, About, Results
 from graphgonet_core.io.folders import MANIFEST
+from graphgonet_core.io.outputs import disk_errors, write_file
 from graphgonet_core.network.recipes import RECIPES
 
 
-class Ledger:
+class ResultStore:
     """The results' folder, and beside it a hidden one for the runs and members that have not yet been saved there.
 
     A pending run is one small file, named by a digest of all that it depends on, so no other run finds it.
@@ -51,16 +52,15 @@ class Ledger:
             "description": self._about.description or saved.about.description,
             "settings": dict(sorted((earlier | settings).items())),
         }
-        return Results(saved.about.model_copy(update=update), saved.runs, saved.portraits)
+        return Results(saved.about.model_copy(update=update), saved.runs, saved.ensembles)
 
     def is_pending(self, run: Run) -> bool:
         return self._file(run).exists()
 
-    def note(self, run: Run, row: Mapping[str, Any]) -> None:
-        self._pending.mkdir(parents=True, exist_ok=True, mode=0o700)
-        partial = self._file(run).with_suffix(".partial")
-        partial.write_text(json.dumps(row))
-        partial.replace(self._file(run))
+    def add_pending(self, run: Run, row: Mapping[str, Any]) -> None:
+        with disk_errors(self._out):
+            self._pending.mkdir(parents=True, exist_ok=True, mode=0o700)
+        write_file(self._file(run), json.dumps(row).encode())
 
     def save_runs(self, runs: Iterable[Run]) -> None:
         """Move those that are pending into the results."""
@@ -69,30 +69,28 @@ class Ledger:
         saved = self.read({run.prepared_by for run in pending})
         rows = pd.DataFrame([json.loads(self._file(run).read_bytes()) for run in pending]).astype(COLUMNS)
         table = pd.concat([saved.runs, rows]).drop_duplicates(list(Run._fields))
-        Results(saved.about, table.sort_values(list(Run._fields), ignore_index=True), saved.portraits).save(
-            self._out
-        )
+        replace(saved, runs=table.sort_values(list(Run._fields), ignore_index=True)).save(self._out)
         for run in pending:
             self._file(run).unlink()
-        self._tidy()
+        self._remove_pending_folder()
 
     def checkpoints(self, recipe: str) -> Path:
         """A folder for an ensemble's finished members."""
         return self._pending / self._digest(recipe)
 
-    def save_portrait(self, recipe: str, portrait: Portrait) -> None:
-        saved = self.read([recipe], {recipe: portrait.figures.members})
-        Results(saved.about, saved.runs, {**saved.portraits, recipe: portrait}).save(self._out)
+    def save_ensemble(self, recipe: str, ensemble: EnsembleSummary) -> None:
+        saved = self.read([recipe], {recipe: ensemble.metrics.members})
+        replace(saved, ensembles={**saved.ensembles, recipe: ensemble}).save(self._out)
         shutil.rmtree(self.checkpoints(recipe))
-        self._tidy()
+        self._remove_pending_folder()
 
-    def close(self) -> Results:
+    def finish(self) -> Results:
         """All that has been saved, under the name and description that were last given."""
         results = self.read()
         results.save(self._out)
         return results
 
-    def _tidy(self) -> None:
+    def _remove_pending_folder(self) -> None:
         with suppress(OSError):  # other work is still pending
             self._pending.rmdir()
 

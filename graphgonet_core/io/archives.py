@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.bundles import read_member
 from graphgonet_core.io.folders import MANIFEST, FolderFormat
 from graphgonet_core.io.sources import Upload
 
@@ -41,7 +42,7 @@ def unpack(upload: Upload, expected: FolderFormat, folder: Path) -> None:
             if sum(part.file_size for part in parts.values()) > MAX_UNPACKED_BYTES:
                 raise too_large
             for name, part in parts.items():
-                (folder / name).write_bytes(_read(archive, part))
+                (folder / name).write_bytes(read_member(archive, part))
         # Parquet is compressed in its turn.
         tables = [pq.read_metadata(path) for path in folder.glob("*.parquet")]
         groups = [table.row_group(i) for table in tables for i in range(table.num_row_groups)]
@@ -63,7 +64,7 @@ def _parts(name: str, archive: zipfile.ZipFile, kind: str) -> dict[str, zipfile.
         raise InputError(f"{name} holds {len(manifests)} saved folders. Zip one at a time.")
     if not manifests or files[manifests[0]].file_size > MAX_MANIFEST_BYTES:
         raise InputError(f"{name} is not a {kind}: it has no {MANIFEST} of one.")
-    match json.loads(_read(archive, files[manifests[0]]).decode(errors="replace")):
+    match json.loads(read_member(archive, files[manifests[0]]).decode(errors="replace")):
         case {"kind": found, "checksums": dict() as listed} if found == kind:
             return {
                 path.name: part
@@ -74,11 +75,3 @@ def _parts(name: str, archive: zipfile.ZipFile, kind: str) -> dict[str, zipfile.
         case {"kind": str() as found} if found.startswith("GraphGONet") and found != kind:
             raise InputError(f"{name} is a {found[:40]}, not a {kind}.")
     raise InputError(f"{name} is not a {kind}: its {MANIFEST} describes something else.")
-
-
-def _read(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
-    """No more than the declared size is ever inflated, which `ZipFile.read` does not promise."""
-    if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise zipfile.BadZipFile
-    with archive.open(part) as stream:
-        return stream.read(part.file_size)

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,11 +20,16 @@ MAX_FILE_VALUES = 2_000_000_000
 MAX_UPLOAD_VALUES = 250_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 300_000
+MAX_GZIPPED_BINARY_BYTES = 256 * 2**20
+GZIP_MARK = b"\x1f\x8b"
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_CONTROL = re.compile(r" ?[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]+ ?")
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A file from a browser. It stays in memory."""
+    """A file from a browser or out of an archive. It stays in memory, and its name may have folders."""
 
     name: str
     data: bytes = field(repr=False)
@@ -34,7 +40,21 @@ Source = str | Path | Upload
 
 def source_name(source: Source) -> str:
     """The file's name, without its folders."""
-    return source.name if isinstance(source, Upload) else Path(source).name
+    return printable(source.name if isinstance(source, Upload) else Path(source).name)
+
+
+def source_path(source: Source) -> str:
+    """The file's name with its folders, as it was given."""
+    return source.name if isinstance(source, Upload) else str(source)
+
+
+def printable(text: str) -> str:
+    r"""Text on one line, without anything that a terminal would obey.
+
+    >>> printable("P1\n(repeat)\x1b[31m")
+    'P1 (repeat)'
+    """
+    return text.strip() if text.isprintable() else _CONTROL.sub(" ", _COLOUR.sub("", text)).strip()
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
@@ -43,7 +63,7 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     >>> listing("abcd", most=2)
     'a, b and 2 more'
     """
-    texts = [str(name)[:60] for name in names]
+    texts = [printable(str(name)[:60]) for name in names]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
@@ -58,6 +78,17 @@ def check_shape(source: Source, rows: int, columns: int) -> None:
     for size, limit, what in sizes:
         if size > limit:
             raise InputError(f"{source_name(source)} is past the limit of {limit:,} {what}. Split it.")
+
+
+def byte_limit(source: Source) -> int:
+    """The most that a file may hold, unpacked."""
+    return MAX_UPLOAD_BYTES if isinstance(source, Upload) else MAX_FILE_BYTES
+
+
+def past_limit(source: Source, limit: int, advice: str = "Split it.") -> InputError:
+    """The refusal of a file that is too large."""
+    message = f"{source_name(source)} is past the limit of {limit // 2**20:,} MB, unpacked. {advice}"
+    return InputError(message, kind="limit")
 
 
 def digest(source: Source, stop: Event | None = None) -> str:
@@ -78,13 +109,13 @@ def open_source(source: Source, limit: int | None = None) -> Iterator[BinaryIO]:
     b'TP53'
     """
     name = source_name(source)
-    limit = limit or (MAX_UPLOAD_BYTES if isinstance(source, Upload) else MAX_FILE_BYTES)
-    too_large = InputError(f"{name} is past the limit of {limit // 2**20:,} MB, unpacked. Split it.")
+    limit = limit or byte_limit(source)
+    too_large = past_limit(source, limit)
     with _open(source) as stream:
         if stream.seek(0, io.SEEK_END) > limit:
             raise too_large
         stream.seek(0)
-        packed = stream.read(2) == b"\x1f\x8b"
+        packed = stream.read(2) == GZIP_MARK
         stream.seek(0)
         try:
             yield io.BufferedReader(_Unpacked(stream, limit, too_large)) if packed else stream
@@ -92,9 +123,18 @@ def open_source(source: Source, limit: int | None = None) -> Iterator[BinaryIO]:
             raise InputError(f"{name} is damaged or cut short. Download or copy it again.") from None
 
 
-def random_access(stream: BinaryIO) -> BinaryIO:
-    """A stream from `open_source` that is cheap to jump about in, which gzip is not."""
-    return io.BytesIO(stream.read()) if isinstance(getattr(stream, "raw", None), _Unpacked) else stream
+def random_access(source: Source, stream: BinaryIO) -> BinaryIO:
+    """A stream from `open_source`, from its start, that is cheap to jump about in, which gzip is not."""
+    stream.seek(0)
+    if not isinstance(getattr(stream, "raw", None), _Unpacked):
+        return stream
+    unpacked = io.BytesIO()
+    while block := stream.read(2**22):
+        if unpacked.tell() + len(block) > MAX_GZIPPED_BINARY_BYTES:
+            raise past_limit(source, MAX_GZIPPED_BINARY_BYTES, "Give it without gzip around it.")
+        unpacked.write(block)
+    unpacked.seek(0)
+    return unpacked
 
 
 def _open(source: Source) -> io.BytesIO | io.BufferedReader:

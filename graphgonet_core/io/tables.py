@@ -7,12 +7,12 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import pandas as pd
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.io.sources import Source, check_shape, open_source, random_access, source_name
+from graphgonet_core.io.sources import Source, check_shape, listing, open_source, random_access, source_name
 
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_WORKBOOK_BYTES = 512 * 2**20
@@ -45,7 +45,7 @@ def open_text(source: Source, limit: int | None = None) -> Iterator[TextIO]:
         start = stream.read(1024)
         stream.seek(0)
         if start.startswith(WORKBOOK_MARKS):
-            yield _workbook_text(source, random_access(stream))
+            yield _workbook_text(source, random_access(source, stream))
         elif b"\0" in start or start.startswith((b"%PDF", b"BZh9")):
             raise InputError(
                 f"{name} is not a table in UTF-8 text. Save it as CSV UTF-8 or xlsx; unpack an archive first."
@@ -159,6 +159,40 @@ def read_table(source: Source) -> pd.DataFrame:
             name = name.lstrip("# ") or f"column {column + 1}"
             names[column] = f"{name} ({column + 1})" if name in names.values() else name
     return table[list(names)].rename(columns=names)
+
+
+def cell_text(value: Any) -> str:
+    """A value as it would be typed.
+
+    >>> cell_text(2.0), cell_text(None), cell_text(" a ")
+    ('2', '', 'a')
+    """
+    if value is None or value is pd.NA or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def text_table(frame: pd.DataFrame) -> pd.DataFrame:
+    """A DataFrame as `read_table` would give it. Unless its index counts from 0, that is the first column."""
+    columns: dict[str, list[str]] = {}
+    index = [] if frame.index.equals(pd.RangeIndex(len(frame))) else frame.index.to_frame().items()
+    for number, (name, cells) in enumerate([*index, *frame.items()]):
+        title = "sample" if number == 0 and name == 0 and "sample" not in frame else str(name)
+        columns[f"{title} ({number + 1})" if title in columns else title] = list(map(cell_text, cells))
+    return pd.DataFrame(columns, dtype=object)
+
+
+def find_column(table: pd.DataFrame, wanted: str, name: str) -> str:
+    """The column that a user means, whatever its case and punctuation. `name` is the table's."""
+    found = (
+        [wanted] if wanted in table else [column for column in table if heading(column) == heading(wanted)]
+    )
+    if not found:
+        raise InputError(
+            f"{name} has no column {wanted!r}. Its columns are {listing(table.columns, 30)}.",
+            kind="no_column",
+        )
+    return found[0]
 
 
 def _header_row(rows: list[list[str]]) -> int:

@@ -5,25 +5,25 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.genes.identifiers import PROBE, SUMMARY, gene_likeness, is_counter, matches
-from graphgonet_core.io.sources import Source, Upload, listing, open_source, random_access, source_name
+from graphgonet_core.io.sources import Source, listing, open_source, random_access, source_name
 from graphgonet_core.io.tables import ID_HEADING, heading, open_text
 from graphgonet_core.profiles.delimited import text_sheet
 from graphgonet_core.profiles.measures import STRANDS, TOOLS, by_measure, pick_strand
+from graphgonet_core.profiles.names import distinct_names, is_standard
 from graphgonet_core.profiles.profile import Unit
 from graphgonet_core.profiles.sheets import (
     NO_VALUES,
+    InMemory,
     Sheet,
-    frame_sheet,
     h5ad_sheet,
     is_annotation,
+    memory_sheet,
     parquet_sheet,
 )
 
@@ -31,12 +31,6 @@ BLOCK_VALUES = 2**22
 
 # Headings that do not name the sample of a one-sample file.
 _GENERIC = re.compile(r"(gene_)?(expression|expr|values?)(_\w+)?|x|v2|0|sample|log.*")
-_EXTENSIONS = re.compile(
-    r"([._](gz|txt|[ct]sv|tab|xlsx?|parquet|h5ad|gct|sf|[bs]am|out|counts?|htseq|rsem|genes|isoforms|quant"
-    r"|abundance|(normalized_)?results|rna_seq|augmented_star_gene_counts|star_gene_counts|fpkm(-uq)?"
-    r"|featurecounts|sorted|sortedbycoord|markdup)|[._]?(ReadsPerGene|Aligned))+$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -52,30 +46,12 @@ class Matrix:
     notes: list[str]
 
 
-def read_matrix(source: Source | pd.DataFrame) -> Matrix:
-    """Read any supported file, either way round."""
-    if isinstance(source, pd.DataFrame):
-        return _arrange(frame_sheet(source), "The DataFrame", "sample")
+def read_matrix(source: Source | InMemory, lone_sample: str) -> Matrix:
+    """Read any supported file or table, either way round."""
+    if not isinstance(source, Source):
+        return _arrange(memory_sheet(source), f"The {type(source).__name__}", lone_sample)
     with _open_sheet(source) as sheet:
-        return _arrange(sheet, source_name(source), _named_after(source))
-
-
-def sample_name(file_name: str) -> str:
-    """A file's name without its folders and the endings that tools add.
-
-    >>> sample_name("/data/P1.rsem.genes.results.gz"), sample_name("P2Aligned.sortedByCoord.out.bam")
-    ('P1', 'P2')
-    """
-    name = re.split(r"[/\\]", file_name)[-1]
-    return _EXTENSIONS.sub("", name) or name.split(".")[0]
-
-
-def _named_after(source: Source) -> str:
-    name = sample_name(source_name(source))
-    # These tools write the same file name into a folder for each sample.
-    if name in ("quant", "abundance", "ReadsPerGene") and not isinstance(source, Upload):
-        return Path(source).absolute().parent.name or name
-    return name
+        return _arrange(sheet, source_name(source), lone_sample)
 
 
 @contextmanager
@@ -84,7 +60,7 @@ def _open_sheet(source: Source) -> Iterator[Sheet]:
         binary = {b"PAR1": parquet_sheet, b"\x89HDF": h5ad_sheet}.get(stream.read(4))
         stream.seek(0)
         if binary:
-            with binary(source, random_access(stream)) as sheet:
+            with binary(source, random_access(source, stream)) as sheet:
                 yield sheet
             return
     with open_text(source) as text:
@@ -177,8 +153,10 @@ def _samples_in_columns(sheet: Sheet, id_columns: list[int], name: str, lone_sam
     if others and not tool and sheet.format == "table":
         notes.append(f"These columns were not taken for samples: {listing(dict.fromkeys(others))}.")
 
-    names = [sample_name(s) if s.lower().endswith((".bam", ".sam")) else s for s in samples.values()]
-    if len(names) == 1 and (not names[0] or _GENERIC.fullmatch(heading(names[0]))):
+    names = list(samples.values())
+    if all(name.lower().endswith((".bam", ".sam")) for name in names):
+        names = distinct_names(names)
+    if len(names) == 1 and (is_standard(names[0]) or _GENERIC.fullmatch(heading(names[0]))):
         names = [lone_sample]
     names = [sample or f"column {i + 1}" for i, sample in zip(samples, names, strict=True)]
     portal = {"hugo_symbol": "cBioPortal matrix", "sample": "Xena matrix"}.get(heading(header[0]))

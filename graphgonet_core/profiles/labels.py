@@ -1,19 +1,17 @@
-"""Read a label file and line it up with the samples."""
+"""Line a table of labels up with the samples."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from graphgonet_core.errors import InputError
-from graphgonet_core.io.sources import Source, listing, source_name
-from graphgonet_core.io.tables import MAX_TABLE_BYTES, MISSING, heading, open_text, read_table
-from graphgonet_core.profiles.formats import sample_name
+from graphgonet_core.errors import Caution, InputError
+from graphgonet_core.io.sources import listing, printable
+from graphgonet_core.io.tables import MISSING, find_column, heading
+from graphgonet_core.profiles.names import BARCODE, link_names
 
-_BARCODE = r"(?i)^(TCGA[-._]\w\w[-._]\w{4})"
 _HEADINGS = {
     "label": (
         "labels?",
@@ -24,107 +22,101 @@ _HEADINGS = {
 }
 
 
-def read_labels(source: Source) -> pd.DataFrame:
-    """A label file as it is, all text. A CLS file gives one column, `label`, in the samples' order."""
-    with open_text(source, MAX_TABLE_BYTES) as text:
-        lines = [line.split() for line in text if line.strip()]
-    is_cls = len(lines) > 2 and re.fullmatch(r"\d+ \d+ 1", " ".join(lines[0])) and lines[1][0].startswith("#")
-    table = _read_cls(source_name(source), lines) if is_cls else read_table(source)
-    if any("\ufffd" in cell for cell in table.to_numpy().flat):
-        raise InputError(
-            f"{source_name(source)} has letters that are not UTF-8. Save it as CSV UTF-8 or xlsx."
-        )
-    return table
-
-
-def _read_cls(name: str, lines: list[list[str]]) -> pd.DataFrame:
-    classes = " ".join(lines[1]).lstrip("#").split()
-    labels = [label for line in lines[2:] for label in line]
-    seen = list(dict.fromkeys(labels))
-    if len(labels) != int(lines[0][0]) or len(seen) > len(classes):
-        raise InputError(
-            f"{name} announces {lines[0][0]} samples in {len(classes)} classes, "
-            f"but lists {len(labels)} in {len(seen)}."
-        )
-    if not set(seen) <= set(classes):
-        # Numbers from 0 index the class names; other marks take them in order of first appearance.
-        numbers = [str(i) for i in range(len(classes))]
-        names = dict(zip(numbers if set(seen) <= set(numbers) else seen, classes, strict=False))
-        labels = [names[label] for label in labels]
-    table = pd.DataFrame({"label": labels})
-    table.attrs["in_order"] = True
-    return table
-
-
 def align_labels(
-    samples: Sequence[str], table: pd.DataFrame, name: str, chosen: dict[str, str | None]
-) -> tuple[pd.DataFrame, list[str]]:
+    samples: Sequence[str], table: pd.DataFrame, chosen: dict[str, str | None]
+) -> tuple[pd.DataFrame, list[Caution]]:
     """The labelled samples' rows, indexed by the samples' positions, and notes on what did not match.
 
-    `chosen` gives the user's column, or None, for each of `label`, `patient` and `tissue`.
+    `table` is from `read_labels`. `chosen` gives the user's column, or None, for `label`, `patient` and `tissue`.
     """
-    if table.attrs.get("in_order"):
-        if len(table) != len(samples):
-            raise InputError(f"{name} has {len(table)} labels for {len(samples)} samples; CLS goes by order.")
-        table = table.assign(sample=samples)
-    elif any(column in samples and column not in table[column].to_numpy() for column in table):  # no header
-        table = pd.DataFrame([table.columns.tolist(), *table.to_numpy().tolist()]).rename(
-            columns=lambda i: f"column {i + 1}"
-        )
-    links = {column: _link(samples, table[column].tolist()) for column in table}
-    id_column = max(links, key=lambda column: (len(links[column]), "sample" in heading(column)))
-    link = links[id_column]
-    if len(link) < max(min(len(samples), len(table)) / 5, 1):
-        raise InputError(
-            f"Only {len(link)} of the {len(samples):,} samples are in {name}. The samples are named like "
-            f"{listing(samples[:3])}; the labels have {listing(table[id_column][:3]) or 'no rows'}."
-        )
+    name = table.attrs["name"]
+    table = _with_sample_names(samples, table, name)
+    id_column, link = _find_samples(samples, table, name)
     columns = {role: _column(table, role, given, name) for role, given in chosen.items()}
     if columns["label"] is None or (columns["label"] == id_column and not chosen["label"]):
         columns["label"] = _only_choice(table, name, [id_column, columns["patient"]], columns["tissue"])
 
-    notes: list[str] = []
-    labels = _one_spelling(table[columns["label"]], notes)
-    if torn := [
-        samples[i] for i, rows in link.items() if len(rows) > 1 and len(set(labels.iloc[rows]) - {""}) > 1
-    ]:
-        raise InputError(f"{name} gives more than one label to {listing(torn)}. Keep one row a sample.")
-    texts = labels.tolist()
-    row_of = {i: max(link[i], key=lambda row: texts[row] != "") for i in sorted(link)}
+    notes: list[Caution] = []
+    labels = _one_spelling(table[columns["label"]], notes).tolist()
+    if torn := [samples[i] for i, rows in link.items() if len({labels[row] for row in rows} - {""}) > 1]:
+        raise InputError(
+            f"There is more than one label for {listing(torn)} in {name}. Keep one row a sample."
+        )
+    row_of = {i: max(link[i], key=lambda row: labels[row] != "") for i in sorted(link)}
     rows = table.iloc[list(row_of.values())].set_axis(list(row_of))
     result = pd.DataFrame({"sample": [samples[i] for i in row_of]}, index=rows.index)
-    result["label"] = [texts[row] for row in row_of.values()]
-    barcodes = result["sample"].str.extract(_BARCODE)[0].str.upper().str.replace(r"[._]", "-", regex=True)
-    result["patient"] = barcodes.where(barcodes.notna(), result["sample"])
-    if columns["patient"]:
-        patients = _one_spelling(rows[columns["patient"]], [])
-        result["patient"] = patients.where(patients != "", result["patient"])
+    result["label"] = [labels[row] for row in row_of.values()]
+    result["patient"] = _patients(result["sample"], rows[columns["patient"]] if columns["patient"] else None)
     if columns["tissue"] and (tissues := _one_spelling(rows[columns["tissue"]], [])).ne("").any():
         result["tissue"] = tissues
-    for column in table.columns.difference([id_column, *filter(None, columns.values())], sort=False):
-        taken = column in ("sample", *chosen)
-        result[f"{column} (label file)" if taken else column] = rows[column]
+    # A column that the user named has other uses under its own name: `study` may be the patient and the batch.
+    named = {column for role, column in columns.items() if chosen[role] and column != role}
+    for column in table:
+        if column in named or column not in (id_column, *columns.values()):
+            free = column not in result and column != "tissue"
+            result[column if free else f"{column} (label file)"] = rows[column]
 
+    labelled = result["label"] != ""
+    if not labelled.any():
+        raise InputError(f"The column {columns['label']} of {name} is empty for all samples.")
     used = {row for rows in link.values() for row in rows}
     left_out = {
         f"Samples that are not in {name} were left out": [s for i, s in enumerate(samples) if i not in link],
-        "Samples with an empty label were left out": result["sample"][result["label"] == ""].tolist(),
+        "Samples with an empty label were left out": result["sample"][~labelled].tolist(),
         "Labels with no sample were ignored": [
             s for i, s in enumerate(table[id_column]) if s and i not in used
         ],
     }
-    notes += [f"{note} ({len(names):,}): {listing(names, 20)}." for note, names in left_out.items() if names]
-    if not (result["label"] != "").any():
-        raise InputError(f"The column {columns['label']} of {name} is empty for all samples.")
-    return result[result["label"] != ""], notes
+    for note, names in left_out.items():
+        if names:
+            notes.append(Caution(f"{note} ({len(names):,}): {listing(names, 20)}.", "unmatched"))
+    return result[labelled], notes
+
+
+def _with_sample_names(samples: Sequence[str], table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Add the names to labels that go by order, and give a table without a header its first row back."""
+    known = set(samples)
+    if table.attrs["in_order"]:
+        if len(table) != len(samples):
+            raise InputError(
+                f"There are {len(table):,} labels for {len(samples):,} samples in {name}, which goes by order."
+            )
+        return table.assign(sample=samples)
+    if any(column in known and column not in table[column].to_numpy() for column in table):
+        columns = [f"column {i + 1}" for i in range(len(table.columns))]
+        return pd.DataFrame([table.columns.tolist(), *table.to_numpy().tolist()], columns=columns)
+    return table
+
+
+def _find_samples(samples: Sequence[str], table: pd.DataFrame, name: str) -> tuple[str, dict[int, list[int]]]:
+    """The column that names the most samples, and each sample's rows."""
+    most = min(len(samples), len(table))
+    links = {
+        column: link_names(samples, table[column].tolist()) if table[column].nunique() >= most / 10 else {}
+        for column in table
+    }
+    best = max(links, key=lambda column: (len(links[column]), "sample" in heading(column)))
+    if len(links[best]) < max(most / 5, 1):
+        raise InputError(
+            f"Only {len(links[best])} of the {len(samples):,} samples are in {name}. The samples are named like "
+            f"{listing(samples[:3])}; the labels have {listing(table[best][:3]) or 'no rows'}.",
+            kind="unmatched",
+        )
+    return best, links[best]
+
+
+def _patients(samples: pd.Series, given: pd.Series | None) -> pd.Series:
+    barcodes = samples.str.extract(BARCODE)[0].str.upper().str.replace(r"[._]", "-", regex=True)
+    patients = barcodes.where(barcodes.notna(), samples)
+    if given is None:
+        return patients
+    given = _one_spelling(given, [])
+    return given.where(given != "", patients)
 
 
 def _column(table: pd.DataFrame, role: str, given: str | None, name: str) -> str | None:
     if given is not None:
-        found = [given] if given in table else [c for c in table if heading(c) == heading(given)]
-        if not found:
-            raise InputError(f"{name} has no column {given!r}. Its columns are {listing(table.columns, 30)}.")
-        return found[0]
+        return find_column(table, given, name)
     for pattern in _HEADINGS[role]:
         found = [column for column in table if re.fullmatch(pattern, heading(column))]
         if found:
@@ -140,12 +132,13 @@ def _only_choice(table: pd.DataFrame, name: str, taken: list[str | None], tissue
     if len(choices) > 1:
         raise InputError(
             f"{name} has several columns that could be the label: {listing(choices, 30)}. "
-            "Choose one as the label column (--label-column)."
+            "Choose one as the label column (--label-column).",
+            kind="label_column",
         )
     return choices[0]
 
 
-def _one_spelling(column: pd.Series, notes: list[str]) -> pd.Series:
+def _one_spelling(column: pd.Series, notes: list[Caution]) -> pd.Series:
     """Names that differ only in case or spacing take their commonest spelling; NA and its like are empty."""
     spelling: dict[str, str] = dict.fromkeys(set(MISSING) - {"-"}, "")
     if not (column == "+").any():  # a minus beside a plus is a class, as in receptor status
@@ -153,40 +146,9 @@ def _one_spelling(column: pd.Series, notes: list[str]) -> pd.Series:
     renamed = {}
     for text, _ in Counter(column).most_common():
         key = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
-        renamed[text] = spelling.setdefault(key, text)
+        renamed[text] = spelling.setdefault(key, printable(text))
     if changes := [f"{text} as {usual}" for text, usual in renamed.items() if usual and usual != text]:
-        notes.append(f"Labels that differ only in spelling were joined: {listing(changes)}.")
+        notes.append(
+            Caution(f"Labels that differ only in spelling were joined: {listing(changes)}.", "spelling")
+        )
     return column.map(renamed)
-
-
-def _loose(name: str) -> str:
-    """A name without what R and spreadsheets change: case, punctuation, a leading X, leading zeros."""
-    return re.sub(r"^x?0*(?=\d)", "", heading(sample_name(name)))
-
-
-def _vial(name: str) -> str:
-    """A TCGA barcode as far as the sample type, which tells a patient's tumour from their normal tissue."""
-    return heading(name[:15]) if re.match(_BARCODE + r"[-._]\d\d", name) else ""
-
-
-def _link(samples: Sequence[str], names: list[str]) -> dict[int, list[int]]:
-    """The rows that name each sample: exactly if any do, else loosely, as long as that is unambiguous."""
-    link: dict[int, list[int]] = {}
-    if len(set(names)) < min(len(samples), len(names)) / 10:
-        return link
-    spellings: tuple[Callable[[str], str], ...] = (str, _loose, _vial)
-    for spell in spellings:
-        used = {row for rows in link.values() for row in rows}
-        waiting = {i: spell(sample) for i, sample in enumerate(samples) if i not in link}
-        if not waiting:
-            break
-        rows: dict[str, list[int]] = {}
-        for row in np.setdiff1d(np.arange(len(names)), list(used)).tolist():
-            rows.setdefault(spell(names[row]), []).append(row)
-        claims = Counter(waiting.values())
-        link |= {
-            i: rows[key]
-            for i, key in waiting.items()
-            if key and key in rows and (claims[key] == 1 or spell is _vial)
-        }
-    return link

@@ -29,7 +29,8 @@ class Receipt:
 
     `matched` counts distinct genes or probe sets, `merged` the further rows folded into them, and
     `unmatched` the rows that name no known gene. `mapping` has a line for each row of the file:
-    `input`, `gene` (Entrez id), `symbol` and `how`.
+    `input`, `gene` (Entrez id), `symbol` and `how`. `unmapped_share` is the share of the reads, or of the
+    TPM or FPKM, that lies on unmatched rows; microarrays and scaled values have none.
     """
 
     file: str
@@ -44,6 +45,8 @@ class Receipt:
     unmatched: int
     notes: tuple[str, ...]
     mapping: pd.DataFrame = field(repr=False)
+    unit_sure: bool = True
+    unmapped_share: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,12 @@ class Profiles:
     def per_length(self) -> bool:
         """Whether the values were divided by transcript length, as TPM and FPKM are."""
         return self.unit.endswith(("tpm", "fpkm"))
+
+    @property
+    def empty(self) -> np.ndarray:
+        """A mask of the samples whose values are all missing or zero."""
+        highest, lowest = np.fmax.reduce(self.values, axis=1), np.fmin.reduce(self.values, axis=1)
+        return ~((highest > 0) | (lowest < 0))
 
     def take(self, rows: Rows) -> Self:
         """The samples at these positions, or under this mask."""

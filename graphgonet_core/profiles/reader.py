@@ -19,25 +19,18 @@ from graphgonet_core.genes.table import ALIAS, FORMER, gene_table
 from graphgonet_core.io.sources import Source, digest, listing, source_name
 from graphgonet_core.profiles.formats import BLOCK_VALUES, Matrix, read_matrix
 from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
+from graphgonet_core.profiles.sheets import InMemory
 from graphgonet_core.profiles.units import LARGEST_LOG, Scale, impose, recognise, undo_log
 
 SAMPLES_FOR_UNIT = 24
 
 
-def read_profiles(
-    source: Source | pd.DataFrame, *, unit: Unit | None = None, probe_map: ProbeMap | None = None
+def read_one(
+    source: Source | InMemory, unit: Unit | None, probe_map: ProbeMap | None, lone_sample: str = "sample"
 ) -> Profiles:
-    """Read an expression file or DataFrame of one sample or many, either way round.
-
-    `unit` overrides the recognised unit. `probe_map` gives the genes of a microarray's probe sets.
-
-    >>> from graphgonet_core.locations import EXAMPLES
-    >>> profiles = read_profiles(EXAMPLES / "tcga_rectum_examples.tsv.gz")
-    >>> len(profiles.samples), profiles.unit, profiles.receipt.id_type
-    (2, 'counts', 'Entrez')
-    """
-    name = "DataFrame" if isinstance(source, pd.DataFrame) else source_name(source)
-    matrix, sha256 = _read_with_digest(source)
+    """One file or table. A single sample with no name of its own is called `lone_sample`."""
+    name = source_name(source) if isinstance(source, Source) else type(source).__name__
+    matrix, sha256 = _read_with_digest(source, lone_sample)
     ids = matrix.ids[0].to_numpy(zero_copy_only=False)
     check_species(name, matrix.ids[0])
     probes, genes, how, notes = _identify(name, matrix, ids, probe_map)
@@ -60,11 +53,6 @@ def read_profiles(
     convert = _converter(name, scale, measured, kept, codes)
     values = rewrite(matrix.values, np.arange(len(matrix.samples)), len(features), convert)
 
-    filled = ~np.isnan(np.fmax.reduce(values, axis=1))
-    samples = np.array(matrix.samples, dtype=object)
-    if not filled.all():
-        notes.append(f"Samples with no values were left out: {listing(samples[~filled])}.")
-        values = rewrite(values, np.flatnonzero(filled), len(features))
     kinds = Counter(np.where(np.isin(how[firsts], (FORMER, ALIAS)), "symbol", how[firsts]).tolist())
     rows, mapped = int((~summary).sum()), genes[firsts] >= 0
     merged = len(kept) + len(copies) - len(features)
@@ -83,7 +71,7 @@ def read_profiles(
         mapping=pd.DataFrame({"input": ids, "gene": entrez, "symbol": symbols, "how": how}),
     )
     return Profiles(
-        samples=tuple(samples[filled]),
+        samples=tuple(matrix.samples),
         features=pd.Index(features),
         kind="probe" if probes else "gene",
         genes=pd.DataFrame(
@@ -106,9 +94,9 @@ def rewrite(
     return result
 
 
-def _read_with_digest(source: Source | pd.DataFrame) -> tuple[Matrix, str]:
-    if isinstance(source, pd.DataFrame):
-        matrix = read_matrix(source)
+def _read_with_digest(source: Source | InMemory, lone_sample: str) -> tuple[Matrix, str]:
+    if not isinstance(source, Source):
+        matrix = read_matrix(source, lone_sample)
         sha256 = hashlib.sha256(repr((matrix.samples, matrix.ids[0].to_pylist())).encode())
         sha256.update(matrix.values.data)
         return matrix, sha256.hexdigest()
@@ -116,7 +104,7 @@ def _read_with_digest(source: Source | pd.DataFrame) -> tuple[Matrix, str]:
     with ThreadPoolExecutor(1) as pool:  # hashing takes as long as reading a binary matrix
         pending = pool.submit(digest, source, refused)
         try:
-            return read_matrix(source), pending.result()
+            return read_matrix(source, lone_sample), pending.result()
         finally:
             refused.set()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import Any, BinaryIO, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,20 @@ _ANNOTATION = re.compile(
     r"|basemean|log2?_?(fc|foldchange)|lfcse|stat|p_?value|padj|fdr|.*detection_p_?val(ue)?"
     r"|(posterior|pme)_.*|.*_(conf_lo|conf_hi|ci_lower_bound|ci_upper_bound|quartile_variation)"
 )
+
+
+@runtime_checkable
+class AnnData(Protocol):
+    """What is used of `anndata.AnnData`, which is slow to import."""
+
+    X: Any
+    obs: Any
+    var: Any
+    layers: Any
+    raw: Any
+
+
+InMemory = pd.DataFrame | pd.Series | AnnData
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,13 @@ def text_columns(header: list[str], numeric: list[int]) -> list[int]:
     return [
         i for i, name in enumerate(header) if i not in numbers or i == 0 or not name or is_annotation(name)
     ]
+
+
+def memory_sheet(data: InMemory) -> Sheet:
+    """A DataFrame, one sample's Series, or AnnData."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return frame_sheet(pd.DataFrame(data))
+    return frame_sheet(data.to_df("counts" if "counts" in data.layers else None).T)
 
 
 def frame_sheet(frame: pd.DataFrame) -> Sheet:

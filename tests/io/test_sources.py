@@ -37,7 +37,7 @@ def test_a_workbook_with_a_stray_far_cell_is_refused():
 def test_missing_files_and_folders_are_explained(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read_profiles(tmp_path / "absent.tsv")
-    with pytest.raises(InputError, match="not a folder"):
+    with pytest.raises(InputError, match="no expression files in"):
         read_profiles(tmp_path)
 
 

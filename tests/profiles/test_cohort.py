@@ -1,9 +1,11 @@
+import anndata
 import numpy as np
+import pandas as pd
 import pytest
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.locations import EXAMPLES
-from graphgonet_core.profiles import Upload, read_cohort, read_labels
+from graphgonet_core.profiles import Upload, parse_conditions, read_cohort, read_labels, read_profiles
 
 
 def labels(text):
@@ -68,7 +70,7 @@ def test_two_label_columns_need_a_choice():
     ("text", "options", "message"),
     [
         ("sample,label\nQ1,a\nQ2,b\n", {}, "Only 0 of the 3 samples .* P1.* Q1"),
-        ("sample,label\nP1,a\nP1,b\nP2,a\n", {}, "more than one label to P1"),
+        ("sample,label\nP1,a\nP1,b\nP2,a\n", {}, "more than one label for P1"),
         ("sample,label\nP1,a\nP2,b\n", {"patient_column": "who"}, "no column 'who'"),
         ("sample\nP1\nP2\n", {}, "no column of labels"),
         ("2 2 1\n# a b\n0 1\n", {}, "2 labels for 3 samples"),
@@ -100,3 +102,66 @@ def test_files_of_different_kinds_are_not_mixed(panel):
     ]
     with pytest.raises(InputError, match="one kind of value"):
         read_cohort(files, labels("sample,label\nP1,a\nP2,b\n"))
+
+
+KINDS = pd.Series(pd.Categorical(["b", "a", "c"], categories=["c", "b", "a"]), ["P1", "P2", "P3"])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        KINDS[::-1],
+        KINDS.to_dict(),
+        KINDS.to_numpy(),
+        KINDS.array,
+        KINDS.tolist(),
+        KINDS.reset_index(drop=True),
+        KINDS[::-1].to_frame("kind"),
+        KINDS[::-1].rename("label").rename_axis("id").reset_index(),
+    ],
+)
+def test_labels_in_memory_become_plain_text(given, panel):
+    table = read_cohort(panel, given).table
+    assert table["label"].tolist() == ["b", "a", "c"] and table["label"].dtype == object
+
+
+def test_labels_in_a_column_of_the_data(panel):
+    annotated = anndata.AnnData(panel.T.astype(float), obs=pd.DataFrame({"kind": KINDS, "grade": [3, 1, 2]}))
+    for data, column, expected in [
+        (annotated, "kind", "bac"),
+        (annotated, "grade", "312"),
+        (panel.T.assign(kind=KINDS), "kind", "bac"),
+        (panel.T.assign(grade=[3, 1, 2]), "grade", "312"),
+    ]:
+        cohort = read_cohort(data, column)
+        assert cohort.table["label"].tolist() == list(expected)
+        np.testing.assert_array_equal(cohort.profiles.values, panel.T)
+    with pytest.raises(InputError, match="neither a file nor a column"):
+        read_cohort(annotated, "stage")
+    with pytest.raises(InputError, match="2 labels for 3 samples"):
+        read_cohort(panel, ["a", "b"])
+
+
+def test_a_named_column_stays_in_the_table(panel):
+    text = "sample,label,study\nP1,a,S1\nP2,b,S1\nP3,a,S2\n"
+    table = read_cohort(panel, labels(text), patient_column="Study").table
+    assert table["study"].tolist() == table["patient"].tolist() == ["S1", "S1", "S2"]
+
+
+def test_samples_are_kept_or_left_out_without_touching_the_profiles(panel):
+    profiles, text = read_profiles(panel), labels("sample,label,study\nP1,a,S1\nP2,b,S1\nP3,a,S2\n")
+    for options in (
+        {"keep": parse_conditions(["Label=A", "study = s2"])},
+        {"leave_out": {"study": "S1"}},
+    ):
+        for cohort in read_cohort(profiles, text, **options), read_cohort(profiles, text).where(**options):
+            assert cohort.profiles.samples == ("P3",)
+            np.testing.assert_array_equal(cohort.profiles.values, panel[["P3"]].T)
+    np.testing.assert_array_equal(profiles.values, panel.T)
+    with pytest.raises(InputError, match="No sample has study=S3"):
+        read_cohort(profiles, text, keep={"study": ["S1", "S3"]})
+
+
+def test_an_empty_sample_is_named_and_left_out(panel):
+    cohort = read_cohort(panel.assign(P2=np.nan), KINDS)
+    assert cohort.profiles.samples == ("P1", "P3") and [note.kind for note in cohort.notes] == ["empty"]

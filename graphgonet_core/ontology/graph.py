@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from graphgonet_core.ontology.sources import with_sources
+
 
 @dataclass(frozen=True)
 class Adjacency:
@@ -50,14 +52,18 @@ class Adjacency:
 class TermGraph:
     """Terms in order of level, so that every child comes before its parents.
 
-    `terms` is indexed by term id and has `name`, `definition`, `level` (0 for a leaf) and `genes` (how many
-    are annotated at or below the term). `links` gives each term's own inputs as positions in `features`.
+    `terms` is indexed by term id and has `name`, `definition`, `source`, `level` (0 for a leaf) and `genes`
+    (how many are annotated at or below the term). `links` gives each term's own inputs as positions in
+    `features`.
     """
 
     terms: pd.DataFrame
     features: pd.Index
     children: Adjacency
     links: Adjacency
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", with_sources(self.terms, "Custom"))
 
     def __len__(self) -> int:
         return len(self.terms)

@@ -49,7 +49,9 @@ def build_graph(
     used, columns = np.unique(columns, return_inverse=True)
     parent, child = children.nonzero()
     return TermGraph(
-        terms=ontology.terms.iloc[terms][["name", "definition"]].assign(level=level, genes=sizes[terms]),
+        terms=ontology.terms.iloc[terms][["name", "definition", "source"]].assign(
+            level=level, genes=sizes[terms]
+        ),
         features=features[used],
         children=Adjacency.from_pairs(parent, child, len(terms)),
         links=Adjacency.from_pairs(rows, columns, len(terms)),

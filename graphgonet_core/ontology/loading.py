@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -14,19 +15,23 @@ from graphgonet_core.locations import KNOWLEDGE
 from graphgonet_core.ontology.annotations import read_annotations
 from graphgonet_core.ontology.edge_list import read_edge_list
 from graphgonet_core.ontology.files import head, stream_rows, unzipped, whole_text
+from graphgonet_core.ontology.gene_sets import SHIPPED_SETS, flat_hierarchy, is_gmt, shipped_gene_sets
 from graphgonet_core.ontology.hierarchy import Hierarchy, term_key
 from graphgonet_core.ontology.links import usable_links
 from graphgonet_core.ontology.obo import USUAL_RELATIONS, is_obo, read_obo
-from graphgonet_core.ontology.terms import Ontology
+from graphgonet_core.ontology.pruning import pruned
+from graphgonet_core.ontology.terms import Ontology, join_ontologies
 
 _BRANCHES = {"bp": "biological_process", "mf": "molecular_function", "cc": "cellular_component"}
 _SHIPPED_TERMS, _SHIPPED_GENES = KNOWLEDGE / "go-basic.obo.gz", KNOWLEDGE / "gene2go.tsv.gz"
 
-ONTOLOGY_NAMES = (*_BRANCHES, *(f"current-{branch}" for branch in _BRANCHES), "reactome")
+_FETCHED = (*(f"current-{branch}" for branch in _BRANCHES), "reactome")
+
+ONTOLOGY_NAMES = ("default", *_BRANCHES, *SHIPPED_SETS, *_FETCHED)
 
 
 def load_ontology(
-    ontology: Source | str = "bp",
+    ontology: Source | str = "default",
     annotations: Source | None = None,
     *,
     namespace: str | None = None,
@@ -37,9 +42,11 @@ def load_ontology(
     """Read a hierarchy of terms and their human genes. Files are recognised by their content.
 
     Args:
-        ontology: "bp", "mf" or "cc" for the shipped Gene Ontology; "current-bp", "current-mf",
-            "current-cc" or "reactome" for what `graphgonet fetch` has downloaded; or an OBO file,
-            Reactome's relation file or an edge list.
+        ontology: "default" joins the Gene Ontology's biological processes with cell types and hallmarks,
+            and prunes the names that mislead about a tissue; the other arguments then apply to its
+            Gene Ontology. "bp", "mf", "cc", "cell-types" or "hallmarks" is one shipped part, whole.
+            "current-bp", "current-mf", "current-cc" or "reactome" is what `graphgonet fetch` has
+            downloaded. Or give an OBO file, Reactome's relation file, an edge list, or a .gmt file alone.
         annotations: a GAF, gene2go, GMT or Reactome mapping file. The Gene Ontology has a default.
         namespace: the part of an OBO file to keep, or "all". By default "bp" of the Gene Ontology,
             and all of any other.
@@ -47,13 +54,31 @@ def load_ontology(
         relations: the OBO relations that make an edge. Where they form a cycle, the later one gives way.
         exclude_evidence: evidence codes to leave out, such as "IEA".
     """
-    if isinstance(ontology, str) and (name := ontology.lower()) in ONTOLOGY_NAMES:
+    name = ontology.lower() if isinstance(ontology, str) else ""
+    if name == "default":
+        gene_ontology = load_ontology(
+            "bp",
+            annotations,
+            namespace=namespace,
+            names=names,
+            relations=relations,
+            exclude_evidence=exclude_evidence,
+        )
+        return pruned(join_ontologies(gene_ontology, *map(shipped_gene_sets, SHIPPED_SETS)))
+    if name in SHIPPED_SETS:
+        if annotations or namespace or names or exclude_evidence:
+            raise InputError(f"{name} has its own genes and names, and no namespaces or evidence codes.")
+        return shipped_gene_sets(name)
+    if name in ONTOLOGY_NAMES:
         ontology, own_annotations, *own_names = (
             [_SHIPPED_TERMS, _SHIPPED_GENES] if name in _BRANCHES else _fetched(name)
         )
         annotations, names = annotations or own_annotations, names or next(iter(own_names), None)
         namespace = namespace or _BRANCHES.get(name.removeprefix("current-"))
-    hierarchy = _read_hierarchy(ontology, relations)
+    if annotations is None and is_gmt(ontology):
+        hierarchy, annotations = flat_hierarchy(unzipped(ontology)), ontology
+    else:
+        hierarchy = _read_hierarchy(ontology, relations)
     if annotations is None and not hierarchy.is_go:
         raise InputError(
             f"{source_name(ontology)} has no genes. Give a GAF or GMT file of annotations with it."
@@ -74,6 +99,32 @@ def load_ontology(
         terms.update(_read_names(names, current, terms.index))
     edges = hierarchy.edges.sort_values(["child", "parent"], ignore_index=True)
     return Ontology(hierarchy.name, hierarchy.version, terms, edges, links, (*hierarchy.notes, *notes))
+
+
+def load_ontologies(
+    ontologies: Sequence[Source | str], annotations: Sequence[Source] = (), **options: Any
+) -> Ontology:
+    """Load one ontology, or several and join them, from the values of a command's repeated options.
+
+    With several, `annotations` go in order to those that are hierarchy files, and `options` to the first.
+    """
+    ontologies = ontologies or ["default"]
+    takers = [
+        position
+        for position, ontology in enumerate(ontologies)
+        if len(ontologies) == 1 or not (str(ontology).lower() in ONTOLOGY_NAMES or is_gmt(ontology))
+    ]
+    if annotations and len(annotations) != len(takers):
+        raise InputError(
+            f"Give one file of annotations for each hierarchy file, in the same order: {len(takers)} in all, "
+            f"not {len(annotations)}. Named ontologies and GMT files have their own genes."
+        )
+    own = dict(zip(takers, annotations, strict=False))
+    first = load_ontology(ontologies[0], own.get(0), **options)
+    others = [
+        load_ontology(ontologies[position], own.get(position)) for position in range(1, len(ontologies))
+    ]
+    return join_ontologies(first, *others)
 
 
 def _fetched(name: str) -> Sequence[Source]:

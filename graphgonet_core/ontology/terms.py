@@ -1,15 +1,16 @@
 """An ontology: terms, the edges between them, and the genes annotated to them."""
 
-import re
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-_PAGES = {
-    r"GO:\d{7}": "https://amigo.geneontology.org/amigo/term/",
-    r"R-[A-Z]{3}-\d+": "https://reactome.org/content/detail/",
-}
+from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import listing
+from graphgonet_core.ontology.sources import term_url, with_sources
+
+__all__ = ["Ontology", "join_ontologies", "term_url"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,7 +18,8 @@ class Ontology:
     """A directed acyclic graph of terms, with human genes.
 
     Attributes:
-        terms: `name` and `definition`, indexed by term id.
+        terms: `name`, `definition` and `source`, indexed by term id. The source is "GO", "Cell type",
+            "Hallmark" or "Reactome" for their ids, and the ontology's name for any other.
         edges: `child` and `parent`; unique and acyclic.
         annotations: `term` and `gene` (an Entrez id), as the source gives them; unique.
         notes: what was left out or assumed while reading, as sentences for the user.
@@ -29,6 +31,9 @@ class Ontology:
     edges: pd.DataFrame
     annotations: pd.DataFrame
     notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", with_sources(self.terms, self.name))
 
     def __repr__(self) -> str:
         genes = self.annotations["gene"].nunique()
@@ -52,10 +57,24 @@ class Ontology:
         return pd.DataFrame({"term": self.terms.index[rows], "gene": genes[columns]})
 
 
-def term_url(term_id: str) -> str | None:
-    """The term's page at AmiGO or Reactome, or None for any other ontology.
+def join_ontologies(*ontologies: Ontology) -> Ontology:
+    """Several ontologies as the branches of one. They share genes, but no terms and no edges.
 
-    >>> term_url("GO:0042438")
-    'https://amigo.geneontology.org/amigo/term/GO:0042438'
+    Raises:
+        InputError: if two of them have a term with the same id.
     """
-    return next((page + term_id for form, page in _PAGES.items() if re.fullmatch(form, term_id)), None)
+    for first, second in combinations(ontologies, 2):
+        if len(shared := first.terms.index.intersection(second.terms.index)):
+            raise InputError(
+                f"{first.name} and {second.name} cannot be joined, as both have {listing(shared, 3)}. "
+                "Leave one out, or give their terms different ids."
+            )
+    *others, last = (ontology.name for ontology in ontologies)
+    return Ontology(
+        name=f"{', '.join(others)} and {last}" if others else last,
+        version="; ".join(dict.fromkeys(ontology.version for ontology in ontologies)),
+        terms=pd.concat([ontology.terms for ontology in ontologies]),
+        edges=pd.concat([ontology.edges for ontology in ontologies], ignore_index=True),
+        annotations=pd.concat([ontology.annotations for ontology in ontologies], ignore_index=True),
+        notes=tuple(note for ontology in ontologies for note in ontology.notes),
+    )

@@ -91,7 +91,7 @@ def pairs(table):
 
 
 def test_the_shipped_biological_process():
-    go = load_ontology()
+    go = load_ontology("bp")
     assert (go.name, go.version) == ("GO biological process", "2026-01-23")
     assert go.terms.loc["GO:0042438", "name"] == "melanin biosynthetic process"
     assert set(go.terms.index) - set(go.edges["child"]) == {"GO:0008150"}
@@ -164,7 +164,7 @@ def test_gene_sets_as_people_write_them(sets):
 
 def test_a_description_defines_a_named_term():
     terms = load_ontology(file(EDGES), file(GMT)).terms
-    assert pairs(terms) == [("all", ""), ("growth", ""), ("repair", "Mends DNA")]
+    assert pairs(terms[["name", "definition"]]) == [("all", ""), ("growth", ""), ("repair", "Mends DNA")]
 
 
 def test_reactome_keeps_human_pathways_and_human_genes():
@@ -216,7 +216,9 @@ def test_refusals_name_the_cause(ontology, annotations, options, message):
         load_ontology(file(ontology), None if annotations is None else file(annotations), **options)
 
 
-@pytest.mark.parametrize(("name", "message"), [("kegg", "one of bp, mf"), ("reactome", "fetch reactome")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("kegg", "one of default, bp, mf"), ("reactome", "fetch reactome")]
+)
 def test_names_that_lead_nowhere(name, message, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHGONET_CACHE", str(tmp_path))
     with pytest.raises(InputError, match=message):

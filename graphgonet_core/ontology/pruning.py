@@ -58,7 +58,7 @@ RULES = {
         ossification, \bbone\b, osteo, chondrocyte, cartilage, odonto, tooth, enamel, amelogenesis, biomineral,
         \bhair\b, molting, \bear\b, auditory, mechanoreceptor, photoreceptor, retina\b,
         retinal (?:rod|cone|ganglion), \blens\b, \beye\b, (?:fore|mid|hind)brain, cerebr, cerebell, telenceph,
-        spinal cord, dopaminergic neuron, pancreatic .*cell, myogenesis, myoblast, myotube,
+        spinal cord, dopaminergic neuron, pancreatic (?:beta )?cell, myogenesis, myoblast, myotube,
         muscle cell (?:differentiation|development), adipogenesis, fat cell""",
         unless="bone marrow",
     ),

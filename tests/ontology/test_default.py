@@ -28,6 +28,7 @@ def test_the_default_has_three_branches_with_a_root_each(default):
     added = default.terms[default.terms["source"] != "GO"]
     assert added["definition"].str.endswith(".").all()
     assert added["name"].is_unique
+    assert set(load_ontology("cell-types").annotations["term"]) <= set(added.index)
 
 
 def test_cell_types_are_short_and_have_their_textbook_markers(default):

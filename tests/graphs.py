@@ -1,5 +1,7 @@
 """Small graphs, weights and cohorts for the tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -75,3 +77,12 @@ def planted_cohort(groups, seed=0):
         sample=profiles.samples, patient=profiles.samples
     )
     return Cohort(profiles, table)
+
+
+def with_copies(cohort, copies, noise=0.0):
+    """Each sample several times over, as a new patient, at another depth and with `noise` in log2 units."""
+    rng, values = np.random.default_rng(0), np.tile(cohort.profiles.values, (copies, 1))
+    values *= 2 ** (rng.normal(0, noise, values.shape) + rng.normal(0, 0.3, (len(values), 1)))
+    samples = [f"{sample}-{copy}" for copy in range(copies) for sample in cohort.profiles.samples]
+    table = pd.concat([cohort.table] * copies, ignore_index=True).assign(sample=samples, patient=samples)
+    return Cohort(replace(cohort.profiles, samples=tuple(samples), values=values), table)

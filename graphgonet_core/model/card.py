@@ -4,6 +4,7 @@ from pydantic import BaseModel, ConfigDict
 
 from graphgonet_core.model.calls import Calibration
 from graphgonet_core.network.recipes import Recipe
+from graphgonet_core.validation.summary import CrossValidation
 
 
 class Card(BaseModel):
@@ -25,3 +26,10 @@ class Card(BaseModel):
     training_sizes: dict[str, int]  # samples by label, validation patients included
     controls: int  # members trained on shuffled labels for the term frequencies, and then discarded
     calibration: Calibration
+    cross_validation: CrossValidation | None = None  # a model of format 1 has none
+    # For a label, the classes that are taken for it and are too small to calibrate or were left out.
+    mistaken_small_classes: dict[str, tuple[str, ...]] = {}
+
+    @property
+    def no_better_than_chance(self) -> bool:
+        return self.cross_validation is not None and not self.cross_validation.better_than_chance

@@ -42,7 +42,7 @@ class Reference:
         ensemble, terms = model.ensemble, len(model.graph)
         sums = np.zeros((4, len(model.classes), terms))
         shuffled = np.zeros((len(controls) if controls else 1, len(model.classes), terms), np.int32)
-        calls, profiles = [], []
+        calls, profiles = [], [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
         for row, (prediction, label) in enumerate(zip(predictions, table["label"], strict=True)):
             calls.append(prediction.call)
             profile = model.term_relevances(prediction)

@@ -3,22 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from graphgonet_core.errors import InputError
-
-BATCH_COLUMNS = ("batch", "pipeline", "study", "platform")
+from graphgonet_core.validation.confounding import find_batch_column as find_batch_column
 
 
-def find_batch_column(table: pd.DataFrame, given: str | None = None) -> str | None:
-    """The column that was named, or else the first of the usual names, in any letter case."""
-    columns = {column.casefold(): column for column in table}
-    if given and given.casefold() not in columns:
-        raise InputError(f"The labels have no column {given!r}. They have {', '.join(table)}.")
-    return next(
-        (columns[name] for name in ([given.casefold()] if given else BATCH_COLUMNS) if name in columns), None
+def batch_genes(
+    log_expression: np.ndarray, groups: pd.Series, batches: pd.Series, folds: np.ndarray
+) -> np.ndarray:
+    """The mask of genes that follow the batch whichever fold is left out.
+
+    So no gene is dropped for what it does in the patients, or the study, that a member will be scored on.
+    """
+    learned_from = (folds != fold for fold in np.unique(folds))
+    return np.all(
+        [_follows_batch(log_expression[rows], groups[rows], batches[rows]) for rows in learned_from], axis=0
     )
 
 
-def batch_genes(log_expression: np.ndarray, groups: pd.Series, batches: pd.Series) -> np.ndarray:
+def _follows_batch(log_expression: np.ndarray, groups: pd.Series, batches: pd.Series) -> np.ndarray:
     """The mask of genes that differ between batches, within a class and tissue, by more than twofold and by
     more than three quarters of their whole standard deviation.
 

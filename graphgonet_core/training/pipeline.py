@@ -1,7 +1,9 @@
 """The one call that runs every step of training."""
 
+import itertools
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.api import Model
-from graphgonet_core.errors import InputError
 from graphgonet_core.model.atlas import Atlas
 from graphgonet_core.model.card import Card
 from graphgonet_core.model.class_names import full_names
@@ -17,20 +18,22 @@ from graphgonet_core.model.gene_ranges import GeneRanges
 from graphgonet_core.model.predictor import Predictor
 from graphgonet_core.model.reference import Reference
 from graphgonet_core.network.backend import resolve_device
-from graphgonet_core.network.data import TrainingSet
+from graphgonet_core.network.data import FOLDS, TrainingSet
 from graphgonet_core.network.ensemble import Ensemble, rounded
 from graphgonet_core.network.fitting import CURVES, Member
 from graphgonet_core.network.members import train_members
 from graphgonet_core.network.recipes import RECIPES, Recipe
 from graphgonet_core.ontology import Ontology, load_ontology
 from graphgonet_core.profiles import Cohort
-from graphgonet_core.training.batches import find_batch_column
 from graphgonet_core.training.calibration import calibrate
-from graphgonet_core.training.checks import cautions
+from graphgonet_core.training.checks import MAX_MEMBERS as MAX_MEMBERS
+from graphgonet_core.training.checks import cautions, check_options
+from graphgonet_core.training.cross_validation import cross_validate, out_of_fold_scores
 from graphgonet_core.training.preparation import prepare
+from graphgonet_core.training.small_classes import mistaken_small_classes, small_class_cautions
 from graphgonet_core.training.splits import split
-
-MAX_MEMBERS = 1000
+from graphgonet_core.validation.confounding import find_batch_column
+from graphgonet_core.validation.duplicates import join_duplicates
 
 
 @dataclass(frozen=True)
@@ -53,49 +56,62 @@ def train(
     device: str = "auto",
     batch_column: str | None = None,
     controls: int | None = None,
-    test_fold: int = 0,
+    test_fold: int | None = 0,
     name: str = "",
     description: str = "",
     checkpoints: Path | None = None,
     progress: Callable[[Progress], None] = lambda _: None,
 ) -> Model:
-    """Split by patient, train the members, calibrate them, and test them.
+    """Split by patient, train the members, cross-validate and calibrate them, and test them.
 
     Args:
         ontology: by default the shipped Gene Ontology's biological processes.
         batch_column: by default a column named batch, pipeline, study or platform, if there is one.
         controls: members trained on shuffled labels, for the term frequencies; by default one for every ten.
-        test_fold: which fifth of the patients, 0 to 4, is the test set.
+        test_fold: which fifth of the patients, 0 to 4, is the test set. With None, all of them train.
         checkpoints: a folder for each finished member, from which an interrupted run goes on.
     """
-    if not 1 <= members <= MAX_MEMBERS or seed < 0:
-        raise InputError(f"Give 1 to {MAX_MEMBERS} members, and a seed of 0 or more.")
+    check_options(members, recipe, seed, controls, test_fold)
     controls = -(-members // 10) if controls is None else controls
-    total, device = members + controls, resolve_device(device)
+    # Every fold is scored by a member that it had no say in, not even in when to stop.
+    stops_early = recipe.patience is not None
+    scorers = FOLDS if stops_early else max(0, FOLDS - members)
+    total, device = members + scorers + controls, resolve_device(device)
     progress(Progress("Preparing", 0, total))
+    cohort, duplicates = join_duplicates(cohort)
     rows, test_rows = split(cohort.table, seed, test_fold)
     table, batch_column = cohort.table.iloc[rows], find_batch_column(cohort.table, batch_column)
     ontology = ontology or load_ontology()
     data, normaliser, dropped = prepare(cohort, rows, ontology, recipe, seed=seed, batch_column=batch_column)
     curves: dict[int, pd.DataFrame] = {}
 
-    def fit(count: int, *, shuffled: bool) -> Ensemble:
+    done = itertools.count(1)
+
+    def fit(stage: str, count: int, recipe: Recipe, *, shuffled: bool = False, kept: int = 0) -> Ensemble:
+        """The first `kept` members are the model's own."""
         finished = {}
         for member in train_members(
             data, recipe, count, seed=seed, device=device, shuffled=shuffled, checkpoints=checkpoints
         ):
             finished[member.number] = rounded(data.graph, member.parameters)
-            if shuffled:
-                progress(Progress("Training controls", members + len(finished), total))
-            else:
+            if member.number < kept:
                 curves[member.number] = pd.DataFrame(member.curves, np.arange(len(member.curves)) + 1, CURVES)
-                progress(Progress("Training", len(finished), total, member))
+            progress(Progress(stage, next(done), total, member if member.number < kept else None))
         return Ensemble.of(data.graph, [finished[number] for number in range(count)], recipe)
 
-    ensemble = fit(members, shuffled=False)
-    control_ensemble = fit(controls, shuffled=True) if controls else None
+    if stops_early:
+        ensemble = fit("Training", members, recipe, kept=members)
+        blind = fit(
+            "Training for validation", scorers, replace(recipe, patience=recipe.epochs, delta=-math.inf)
+        )
+    else:
+        blind = fit("Training", members + scorers, recipe, kept=members)
+        ensemble = blind.subset(range(members)) if scorers else blind
+    control_ensemble = fit("Training controls", controls, recipe, shuffled=True) if controls else None
     progress(Progress("Calibrating", total, total))
-    notes = cautions(cohort.table, batch_column)
+    scores = out_of_fold_scores(data, blind)
+    mistaken = mistaken_small_classes(cohort, rows, scores, normaliser, ensemble)
+    notes: list[str] = [*duplicates, *cautions(cohort.table, batch_column), *small_class_cautions(mistaken)]
     if len(dropped):
         notes.append(
             f"{len(dropped):,} genes were left out because their values depend on the {batch_column}."
@@ -115,7 +131,9 @@ def train(
         class_names=full_names(sizes.index),
         training_sizes=sizes.to_dict(),
         controls=controls,
-        calibration=calibrate(data, ensemble, table),
+        calibration=calibrate(data, scores, table),
+        cross_validation=cross_validate(data, scores, table),
+        mistaken_small_classes=mistaken,
     )
     genes = cohort.profiles.genes.set_index("feature").loc[data.graph.features, ["gene", "symbol"]]
     atlas = Atlas.fit(data.features, table, np.arange(len(table)))

@@ -41,17 +41,18 @@ def prepare(
     if annotated.empty:
         raise InputError(
             f"None of the cohort's {len(profiles.features):,} features is annotated in {ontology.name}. "
-            "Probe sets need their platform's map: give --probe-map, or run `graphgonet fetch probes`."
+            "Probe sets need their platform's map: give --probe-map, or run `graphgonet fetch probes`.",
+            "no_annotated_genes",
         )
     candidates = pd.Index(annotated["feature"])
     normaliser = Normaliser.fit(profiles, rows, features=candidates, damping=recipe.damping)
-    dropped = normaliser.features[:0]
+    dropped, folds = normaliser.features[:0], deal_folds(table, seed)
     if batch_column and recipe.drop_batch_genes:
         step = -(-len(rows) // FIT_SAMPLES)
         logs = normaliser.transform(profiles, rows[::step])
         logs *= normaliser.table["scale"].to_numpy()
         dropped = normaliser.features[
-            batch_genes(logs, groups_of(table)[::step], table[batch_column][::step])
+            batch_genes(logs, groups_of(table)[::step], table[batch_column][::step], folds[::step])
         ]
         del logs
     genes = annotated[annotated["feature"].isin(normaliser.features.difference(dropped))]
@@ -60,7 +61,7 @@ def prepare(
     classes, labels = np.unique(table["label"], return_inverse=True)
     features, scale = normaliser.transform(profiles, rows), normaliser.table["scale"].to_numpy()
     return (
-        TrainingSet(graph, features, scale, labels, deal_folds(table, seed), len(classes)),
+        TrainingSet(graph, features, scale, labels, folds, len(classes)),
         normaliser,
         dropped,
     )

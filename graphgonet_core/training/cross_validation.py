@@ -1,0 +1,65 @@
+"""A model's accuracy on its own training patients, each scored by the members that left them out."""
+
+import numpy as np
+import pandas as pd
+
+from graphgonet_core.network.data import FOLDS, TrainingSet
+from graphgonet_core.network.ensemble import Ensemble
+from graphgonet_core.training.splits import studies_of
+from graphgonet_core.validation.intervals import beats_chance, interval
+from graphgonet_core.validation.logistic import logistic_calls
+from graphgonet_core.validation.summary import CrossValidation, StudyAccuracy
+
+BASELINES = ["commonest_class", "logistic_regression"]
+
+
+def out_of_fold_scores(data: TrainingSet, ensemble: Ensemble) -> np.ndarray:
+    """Samples x classes: the mean scores of the members that left each sample out. It needs five members."""
+    rows, scores = [], []
+    for fold in range(FOLDS):
+        rows.append(np.flatnonzero(data.held_out(fold)))
+        members = ensemble.subset(np.arange(fold, len(ensemble), FOLDS))
+        scores += mean_scores(members, data.features[rows[-1]])
+    return np.array(scores)[np.argsort(np.concatenate(rows))]
+
+
+def mean_scores(ensemble: Ensemble, features: np.ndarray) -> list[np.ndarray]:
+    """The classes' scores for each row of samples x features."""
+    return [ensemble.scores(selection).mean(axis=0) for selection in ensemble.select(features)]
+
+
+def cross_validate(data: TrainingSet, scores: np.ndarray, table: pd.DataFrame) -> CrossValidation:
+    """Sum up `out_of_fold_scores`, beside the baselines on the same folds. `table` describes `data`'s rows."""
+    _, labels = np.unique(table["label"], return_inverse=True)
+    right = pd.DataFrame(
+        {
+            "accuracy": scores.argmax(axis=1) == labels,
+            "commonest_class": np.bincount(labels).argmax() == labels,
+            "logistic_regression": logistic_calls(data.features, labels, data.folds) == labels,
+        }
+    )
+    overall, balanced = right.mean(), right.groupby(labels).mean().mean()
+    patients = table["patient"].nunique()
+    low, high = interval(overall["accuracy"] * patients, patients)
+    return CrossValidation(
+        accuracy=overall["accuracy"],
+        balanced_accuracy=balanced["accuracy"],
+        interval=(float(low), float(high)),
+        baselines=overall[BASELINES].to_dict(),
+        balanced_baselines=balanced[BASELINES].to_dict(),
+        better_than_chance=beats_chance(balanced["accuracy"], table.groupby("label")["patient"].nunique()),
+        samples=len(table),
+        patients=patients,
+        studies=_by_study(right, studies_of(table).to_numpy(), data.folds),
+    )
+
+
+def _by_study(right: pd.DataFrame, studies: np.ndarray, folds: np.ndarray) -> dict[str, StudyAccuracy]:
+    found = {
+        study: StudyAccuracy(
+            samples=len(rows), left_out_whole=len(set(folds[rows.index])) == 1, **rows.mean().to_dict()
+        )
+        for study, rows in right.groupby(studies)
+        if study
+    }
+    return found if len(found) > 1 else {}

@@ -1,6 +1,6 @@
 """What can be fetched, from where, and what it becomes in the download folder."""
 
-import tempfile
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from graphgonet_core.errors import InputError
 from graphgonet_core.fetch.probes import convert_probes
 from graphgonet_core.fetch.tcga import convert_tcga
+from graphgonet_core.io.outputs import disk_errors, locked
 from graphgonet_core.locations import download_folder
 
 
@@ -80,19 +81,31 @@ def fetch(name: str, *, refresh: bool = False, mirror: str | None = None) -> lis
     resource = RESOURCES[name]
     if not refresh and all(path.is_file() for path in resource.paths):
         return resource.paths
-    download_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{name}.", dir=download_folder()) as scratch:
-        arrivals = [Path(scratch, file) for file in resource.file_names]
-        for url, path in zip(resource.urls, arrivals, strict=True):
-            download(f"{mirror.rstrip('/')}/{path.name}" if mirror else url, path)
-        finished = [Path(scratch, path.name) for path in resource.paths]
-        if resource.convert:
-            try:
-                resource.convert(arrivals, finished)
-            except (KeyError, ValueError) as error:
-                raise InputError(
-                    f"The provider's {name} files are not laid out as expected: {error}"
-                ) from None
-        for new, path in zip(finished, resource.paths, strict=True):
-            new.replace(path)
+    # It outlasts a failure, so that nothing is downloaded twice.
+    unfinished = download_folder() / f".{name}.unfinished"
+    remedy = "set GRAPHGONET_CACHE to another folder"
+    with locked(download_folder() / name, remedy), disk_errors(download_folder(), remedy):
+        unfinished.mkdir(exist_ok=True)
+        for url, file in zip(resource.urls, resource.file_names, strict=True):
+            if refresh or not (unfinished / file).exists():
+                download(f"{mirror.rstrip('/')}/{file}" if mirror else url, unfinished / file)
+        _finish(name, unfinished)
+        shutil.rmtree(unfinished)
     return resource.paths
+
+
+def _finish(name: str, unfinished: Path) -> None:
+    """Convert the downloads if they need it, and put the results in their places."""
+    resource = RESOURCES[name]
+    finished = [unfinished / path.name for path in resource.paths]
+    if resource.convert:
+        try:
+            resource.convert([unfinished / file for file in resource.file_names], finished)
+        except (KeyError, ValueError) as error:
+            raise InputError(
+                f"The provider's {name} files are not laid out as expected: {str(error).rstrip('.')}. "
+                f"They are kept in {unfinished}; --refresh downloads them again.",
+                "conversion",
+            ) from None
+    for new, path in zip(finished, resource.paths, strict=True):
+        new.replace(path)

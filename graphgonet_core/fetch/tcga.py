@@ -13,6 +13,7 @@ from graphgonet_core.genes.table import gene_table, resolve_genes
 from graphgonet_core.io.tables import open_text, read_table
 
 # Xena's name for each study, with its TCGA code and the tissue that it arises in.
+# Colon and rectum are one type, as in the demo model: expression does not tell them apart.
 STUDIES = {
     "acute myeloid leukemia": ("LAML", "blood"),
     "adrenocortical cancer": ("ACC", "adrenal gland"),
@@ -21,7 +22,7 @@ STUDIES = {
     "breast invasive carcinoma": ("BRCA", "breast"),
     "cervical & endocervical cancer": ("CESC", "cervix"),
     "cholangiocarcinoma": ("CHOL", "bile duct"),
-    "colon adenocarcinoma": ("COAD", "colorectum"),
+    "colon adenocarcinoma": ("COADREAD", "colorectum"),
     "diffuse large b-cell lymphoma": ("DLBC", "lymphoid"),
     "esophageal carcinoma": ("ESCA", "oesophagus"),
     "glioblastoma multiforme": ("GBM", "brain"),
@@ -37,7 +38,7 @@ STUDIES = {
     "pancreatic adenocarcinoma": ("PAAD", "pancreas"),
     "pheochromocytoma & paraganglioma": ("PCPG", "adrenal gland"),
     "prostate adenocarcinoma": ("PRAD", "prostate"),
-    "rectum adenocarcinoma": ("READ", "colorectum"),
+    "rectum adenocarcinoma": ("COADREAD", "colorectum"),
     "sarcoma": ("SARC", "soft tissue"),
     "skin cutaneous melanoma": ("SKCM", "skin"),
     "stomach adenocarcinoma": ("STAD", "stomach"),

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from graphgonet_core.errors import InputError
 
+_ELSEWHERE = "choose another place"
+
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
@@ -41,7 +43,7 @@ def flush(path: Path) -> None:
 
 
 @contextmanager
-def disk_errors(path: str | Path, remedy: str = "choose another place") -> Iterator[None]:
+def disk_errors(path: str | Path, remedy: str = _ELSEWHERE) -> Iterator[None]:
     """Turn a full or read-only disk, met while writing `path`, into a message that says what to do."""
     try:
         yield
@@ -59,20 +61,20 @@ def disk_errors(path: str | Path, remedy: str = "choose another place") -> Itera
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, remedy: str = _ELSEWHERE) -> Iterator[None]:
     """Keep other runs from writing `path`. It may be nested, and a run that is killed lets go."""
     from filelock import FileLock, Timeout
 
     path = path.resolve()
     file = path.with_name(f".{path.name}.graphgonet-lock")
     try:
-        with disk_errors(path):
+        with disk_errors(path, remedy):
             path.parent.mkdir(parents=True, exist_ok=True)
             lock = FileLock(file, blocking=False, is_singleton=True)
             lock.acquire()
     except Timeout:
         raise InputError(
-            f"Another run is writing {path}. Wait until it has finished, or choose another place.", "busy"
+            f"Another run is writing {path}. Wait until it has finished, or {remedy}.", "busy"
         ) from None
     try:
         yield

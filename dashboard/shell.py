@@ -1,5 +1,6 @@
 """What surrounds every page: sign-in, navigation, the research-use line and errors."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
@@ -8,9 +9,13 @@ from graphgonet_core.errors import InputError
 
 from .server import access, warm_up
 from .server.settings import settings
+from .widgets import address, browser
 from .widgets.text import plain
 
 RESEARCH_USE = "For research use only. Not a medical device, and not for diagnosis or treatment decisions."
+_LOGO, _MARK = (
+    Path(__file__).with_name(f"{name}.svg").read_text(encoding="utf-8") for name in ("logo", "mark")
+)
 
 
 class View(NamedTuple):
@@ -29,27 +34,39 @@ class View(NamedTuple):
 
 
 # The first is the home page, whose address is `/` alone.
-VIEWS = [
-    View("patient", "Patient", ":material/person:"),
-    View("model", "Model", ":material/fact_check:"),
-    View("terms", "Terms", ":material/bar_chart:"),
-    View("clusters", "Clusters", ":material/account_tree:"),
-    View("search", "Search", ":material/search:"),
-    View("modules", "Gene modules", ":material/hub:"),
-    View("validation", "Validation", ":material/science:"),
-    View("train", "Train", ":material/model_training:", in_demo=False),
-]
+VIEWS = {
+    "For the clinician": [
+        View("patient", "Patient", ":material/person:"),
+        View("model", "Model", ":material/fact_check:"),
+    ],
+    "For the biologist": [
+        View("terms", "Terms", ":material/bar_chart:"),
+        View("clusters", "Clusters", ":material/account_tree:"),
+        View("search", "Search", ":material/search:"),
+        View("modules", "Gene modules", ":material/hub:"),
+        View("validation", "Validation", ":material/science:"),
+    ],
+    "Your own data": [
+        View("train", "Train", ":material/model_training:", in_demo=False),
+    ],
+}
 
 
 def show() -> None:
     """Draw the page that the visitor asked for, if they may see it."""
-    # A Material icon as the favicon would be loaded from another host.
-    st.set_page_config(page_title="GraphGONet", page_icon="🧬", layout="wide", initial_sidebar_state=250)
+    st.set_page_config(page_title="GraphGONet", page_icon=_MARK, layout="wide", initial_sidebar_state=250)
     st.caption(RESEARCH_USE)
-    pages = [view.as_page() for view in VIEWS if view.in_demo or not settings().demo]
+    st.logo(_LOGO, size="large", icon_image=_MARK)
+    groups = {
+        group: [view.as_page() for view in views if view.in_demo or not settings().demo]
+        for group, views in VIEWS.items()
+    }
+    pages = {group: pages for group, pages in groups.items() if pages}
     admitted = access.admit()
-    chosen = st.navigation(pages, position="sidebar" if admitted else "hidden")
+    chosen = st.navigation(pages, expanded=True, position="sidebar" if admitted else "hidden")
     if admitted:
+        browser.attach()
+        address.follow(chosen.url_path)
         # Imported here, so that the server starts, and shows the sign-in page, without numba and pandas.
         with warm_up.IMPORTING:
             from .widgets.models import show_switcher
@@ -59,11 +76,6 @@ def show() -> None:
         chosen.run()
     else:
         access.sign_in_page()
-
-
-def go_to(name: str) -> None:
-    """Leave this page for another."""
-    st.switch_page(next(view for view in VIEWS if view.name == name).as_page())
 
 
 def show_error(error: Exception) -> bool:

@@ -14,7 +14,7 @@ from graphgonet_core.model.calls import STATUSES, Call
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """`calls` has a row a sample: `label`, `predicted`, `status` and `probability`.
+    """`calls` has a row a sample: `label`, `predicted`, `status`, `probability` and, if known, `patient`.
 
     `predicted` is the likeliest class whatever the status, so accuracy does not gain from declining. Samples
     whose label is not among `classes` count only in `unseen`.
@@ -24,14 +24,19 @@ class Performance:
     classes: tuple[str, ...]
 
     @classmethod
-    def of(cls, calls: Iterable[Call], labels: Iterable[str], classes: Sequence[str]) -> Self:
+    def of(
+        cls,
+        calls: Iterable[Call],
+        labels: Iterable[str],
+        classes: Sequence[str],
+        patients: Iterable[str] | None = None,
+    ) -> Self:
         rows = [
             (label, call.likeliest, call.status, call.probabilities[call.likeliest])
             for call, label in zip(calls, labels, strict=True)
         ]
-        return cls(
-            pd.DataFrame(rows, columns=["label", "predicted", "status", "probability"]), tuple(classes)
-        )
+        table = pd.DataFrame(rows, columns=["label", "predicted", "status", "probability"])
+        return cls(table if patients is None else table.assign(patient=list(patients)), tuple(classes))
 
     @cached_property
     def _known(self) -> pd.DataFrame:
@@ -39,8 +44,27 @@ class Performance:
         return known.assign(right=known["label"] == known["predicted"])
 
     @property
+    def samples(self) -> int:
+        """How many have a label that the model knows."""
+        return len(self._known)
+
+    @property
     def accuracy(self) -> float:
         return float(self._known["right"].mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The accuracy's 95% interval. It counts patients where they are known, and else samples."""
+        from graphgonet_core.validation.intervals import interval
+
+        count = self._known["patient"].nunique() if "patient" in self.calls else self.samples
+        low, high = interval(self.accuracy * count, count)
+        return float(low), float(high)
+
+    @property
+    def commonest_class(self) -> float:
+        """The accuracy of always naming the class that most of these samples have."""
+        return float(self._known["label"].value_counts(normalize=True).max())
 
     @property
     def balanced_accuracy(self) -> float:
@@ -90,12 +114,12 @@ class Performance:
 
     def summary(self) -> dict[str, Any]:
         """All of the above as JSON values, with None for what is undefined."""
-        figures = {
-            name: getattr(self, name) for name in ("accuracy", "balanced_accuracy", "calibration_error")
-        }
+        names = ("accuracy", "balanced_accuracy", "commonest_class", "calibration_error")
+        figures = {name: getattr(self, name) for name in names}
         tables = {name: getattr(self, name) for name in ("outcomes", "by_class", "confusion", "unseen")}
         return {
-            "samples": len(self._known),
+            "samples": self.samples,
             **{name: None if np.isnan(value) else value for name, value in figures.items()},
+            "interval": list(self.interval) if self.samples else None,
             **{name: json.loads(table.to_json(orient="index")) for name, table in tables.items()},
         }

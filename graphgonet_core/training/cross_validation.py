@@ -6,7 +6,7 @@ import pandas as pd
 from graphgonet_core.network.data import FOLDS, TrainingSet
 from graphgonet_core.network.ensemble import Ensemble
 from graphgonet_core.training.splits import studies_of
-from graphgonet_core.validation.intervals import beats_chance, interval
+from graphgonet_core.validation.intervals import CHANCE_CONFIDENCE, beats_chance, effective_size, interval
 from graphgonet_core.validation.logistic import logistic_calls
 from graphgonet_core.validation.summary import CrossValidation, StudyAccuracy
 
@@ -39,18 +39,35 @@ def cross_validate(data: TrainingSet, scores: np.ndarray, table: pd.DataFrame) -
         }
     )
     overall, balanced = right.mean(), right.groupby(labels).mean().mean()
-    patients = table["patient"].nunique()
-    low, high = interval(overall["accuracy"] * patients, patients)
+    patients, class_patients = table["patient"].nunique(), table.groupby("label")["patient"].nunique()
+    studies = _by_study(right, studies_of(table).to_numpy(), data.folds)
+    size, balanced_size = _effective_sizes(right["accuracy"].to_numpy(), labels, table, studies)
+    low, high = interval(overall["accuracy"] * min(size, patients), min(size, patients))
     return CrossValidation(
         accuracy=overall["accuracy"],
         balanced_accuracy=balanced["accuracy"],
         interval=(float(low), float(high)),
         baselines=overall[BASELINES].to_dict(),
         balanced_baselines=balanced[BASELINES].to_dict(),
-        better_than_chance=beats_chance(balanced["accuracy"], table.groupby("label")["patient"].nunique()),
+        better_than_chance=beats_chance(balanced["accuracy"], class_patients, balanced_size),
         samples=len(table),
         patients=patients,
-        studies=_by_study(right, studies_of(table).to_numpy(), data.folds),
+        studies=studies,
+    )
+
+
+def _effective_sizes(
+    right: np.ndarray, labels: np.ndarray, table: pd.DataFrame, studies: dict[str, StudyAccuracy]
+) -> tuple[float, float]:
+    """For the accuracy and the balanced accuracy. A study that is left out whole tends to fail as a whole."""
+    named = studies_of(table)
+    whole = named.isin([name for name, study in studies.items() if study.left_out_whole])
+    if not whole.any():
+        return np.inf, np.inf
+    clusters = np.where(whole, named.factorize()[0], len(table) + table["patient"].factorize()[0])
+    return (
+        effective_size(right, np.ones(len(right)), clusters),
+        effective_size(right, 1 / np.bincount(labels)[labels], clusters, CHANCE_CONFIDENCE),
     )
 
 

@@ -58,6 +58,8 @@ def find_duplicates(profiles: Profiles, labels: pd.Series) -> np.ndarray:
     neighbour, so patients of one tissue stay apart, however alike they all are. So do the samples of a whole
     class that only resemble each other, such as a cell line's replicates: their label accounts for that.
     """
+    if len(profiles.samples) < 2:
+        return np.zeros(len(profiles.samples), int)
     points = _points(profiles)
     nearest, distances = map(np.concatenate, zip(*_neighbours(points), strict=True))
     reach = distances[:, -1]
@@ -107,7 +109,7 @@ def _points(profiles: Profiles) -> np.ndarray:
 
 def _neighbours(points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Block by block, each sample's nearest others and its distances to them, the farthest last."""
-    count, squares = max(1, min(NEIGHBOURS, len(points) // 2)), (points**2).sum(axis=1)
+    count, squares = min(NEIGHBOURS, len(points) // 2), (points**2).sum(axis=1)
     for start in range(0, len(points), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
         apart = np.maximum(squares[rows, None] + squares - 2 * points[rows] @ points.T, 0)

@@ -29,7 +29,7 @@ class CrossValidation(BaseModel):
 
     accuracy: float
     balanced_accuracy: float
-    interval: tuple[float, float]  # 95%, of the accuracy, counting patients and not samples
+    interval: tuple[float, float]  # 95%, of the accuracy, counting patients, and allowing for whole studies
     baselines: dict[str, float]  # the accuracy of `commonest_class` and of `logistic_regression`
     balanced_baselines: dict[str, float]
     better_than_chance: bool
@@ -44,13 +44,20 @@ class CrossValidation(BaseModel):
 
     @property
     def sentence(self) -> str:
-        """The verdict and its grounds. It holds no text of the user's."""
+        """The verdict and its grounds as a paragraph. It holds no text of the user's."""
+        return " ".join(self.sentences)
+
+    @property
+    def sentences(self) -> list[str]:
         low, high = self.interval
         whole = sum(study.left_out_whole for study in self.studies.values())
         studies = f", with {whole} of {len(self.studies)} studies left out whole," if whole else ""
+        where = " on studies that it has not seen" if whole > len(self.studies) / 2 else ""
         commonest, logistic = self.baselines["commonest_class"], self.baselines["logistic_regression"]
+        doubtful = self.better_than_chance and low <= commonest
+        but = ", but not clearly more accurate than always naming the commonest class" if doubtful else ""
         sentences = [
-            f"The model is {self.verdict}.",
+            f"The model is {self.verdict}{where}{but}.",
             f"In cross-validation{studies} it was right for {self.accuracy:.1%} of {self.samples:,} samples "
             f"(95% interval {low:.1%} to {high:.1%}).",
             f"Always naming the commonest class gives {commonest:.1%}, and logistic regression {logistic:.1%}.",
@@ -59,4 +66,4 @@ class CrossValidation(BaseModel):
         ]
         if not self.better_than_chance:
             sentences.append("It makes no confident call, and its terms should not be interpreted.")
-        return " ".join(sentences)
+        return sentences

@@ -104,4 +104,4 @@ def test_labels_that_are_a_measurement_are_named():
 )
 def test_options_are_checked_before_the_cohort_is_touched(options, message):
     with pytest.raises(InputError, match=message):
-        fit(None, **options)
+        pipeline.train(None, **options)

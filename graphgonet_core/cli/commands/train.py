@@ -3,13 +3,16 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from graphgonet_core.cli import options
 from graphgonet_core.cli.console import progress_bar, show, show_notes
 from graphgonet_core.errors import InputError
+
+if TYPE_CHECKING:
+    from graphgonet_core.network.recipes import Recipe
 
 
 def command(
@@ -28,8 +31,16 @@ def command(
     keep: options.Keep = None,
     unit: options.Unit = None,
     probe_map: options.ProbeMap = None,
-    ontology: options.OntologyName = "bp",
-    annotations: options.Annotations = None,
+    ontology: Annotated[
+        list[str] | None,
+        Option(
+            help="default (GO processes, cell types and hallmarks), bp, mf, cc, cell-types or hallmarks; current-bp "
+            "etc. or reactome once fetched; or an OBO file, edge list or GMT file. Repeat it to join several."
+        ),
+    ] = None,
+    annotations: Annotated[
+        list[Path] | None, Option(help="A GAF, gene2go or GMT file for each hierarchy file, in their order.")
+    ] = None,
     namespace: options.Namespace = None,
     term_names: options.TermNames = None,
     exclude_evidence: options.ExcludeEvidence = None,
@@ -48,57 +59,70 @@ def command(
         Path | None, Option(help="A new CSV file for the test patients' sample ids, which the model lacks.")
     ] = None,
     overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Train an ensemble on a labelled cohort. If it is interrupted, the same command goes on from there."""
-    from graphgonet_core import RECIPES, load_ontology, train
     from graphgonet_core.cli.cohorts import open_cohort
-    from graphgonet_core.cli.performance import performance_text
+    from graphgonet_core.cli.performance import performance_text, validation_text
     from graphgonet_core.io.export import csv_bytes
+    from graphgonet_core.io.outputs import write_file
     from graphgonet_core.model.folder import FORMAT
+    from graphgonet_core.network.backend import resolve_device
+    from graphgonet_core.ontology import load_ontologies
+    from graphgonet_core.training.checks import check_options
     from graphgonet_core.training.cluster import cluster
+    from graphgonet_core.training.pipeline import train
     from graphgonet_core.training.splits import split
 
-    if terms is not None and ratio is not None:
-        raise InputError("Give --terms or --ratio, not both.")
-    changes: dict[str, Any] = {
-        "terms": terms,
-        "ratio": ratio,
-        "selection": selection,
-        "truncate": truncate,
-        "min_genes": min_genes,
-    }
-    settings = replace(
-        RECIPES[recipe], **{field: value for field, value in changes.items() if value is not None}
+    settings = _recipe(
+        recipe, terms=terms, ratio=ratio, selection=selection, truncate=truncate, min_genes=min_genes
     )
-    out = out.resolve()
-    FORMAT.check_destination(out, overwrite=overwrite)
-    if key and (key.exists() or not key.parent.is_dir() or out in key.resolve().parents):
+    check_options(models, settings, seed)
+    device, out = resolve_device(device), out.resolve()
+    if key and (key.exists() or not key.parent.is_dir() or out in (key.resolve(), *key.resolve().parents)):
         raise InputError("--key must name a new file, in an existing folder outside the model's.")
     columns = {"label_column": label_column, "patient_column": patient_column, "tissue_column": tissue_column}
-    cohort = open_cohort(expression, labels, keep, unit=unit, probe_map=probe_map, **columns)
-    knowledge = load_ontology(
-        ontology, annotations, namespace=namespace, names=term_names, exclude_evidence=exclude_evidence or ()
-    )
-    show_notes(knowledge.notes)
     checkpoints = out.with_name(f".{out.name}.graphgonet-members")
-    with cluster(dask), progress_bar("Preparing") as update:
-        model = train(
-            cohort,
-            knowledge,
-            members=models,
-            recipe=settings,
-            seed=seed,
-            device=device,
-            batch_column=batch_column,
-            name=name or out.name,
-            description=description,
-            checkpoints=checkpoints,
-            progress=lambda state: update(description=state.stage, completed=state.done, total=state.total),
+    with FORMAT.reserve(out, overwrite=overwrite), cluster(dask):
+        knowledge = load_ontologies(
+            ontology or ["bp" if recipe == "paper" else "default"],
+            annotations or [],
+            namespace=namespace,
+            names=term_names,
+            exclude_evidence=exclude_evidence or (),
         )
-    model.save(out, overwrite=overwrite)
-    shutil.rmtree(checkpoints)
+        show_notes(knowledge.notes)
+        cohort = open_cohort(expression, labels, keep, unit=unit, probe_map=probe_map, **columns)
+        with progress_bar("Preparing") as update:
+            model = train(
+                cohort,
+                knowledge,
+                members=models,
+                recipe=settings,
+                seed=seed,
+                device=device,
+                batch_column=batch_column,
+                name=name or out.name,
+                description=description,
+                checkpoints=checkpoints,
+                progress=lambda now: update(description=now.stage, completed=now.done, total=now.total),
+            )
+        model.save(out, overwrite=overwrite)
+        shutil.rmtree(checkpoints)
     if key:
         test_samples = cohort.table["sample"].iloc[split(cohort.table, seed)[1]]
-        key.write_bytes(csv_bytes(test_samples.reset_index(drop=True).rename_axis("row").to_frame()))
+        write_file(key, csv_bytes(test_samples.reset_index(drop=True).rename_axis("row").to_frame()))
     show_notes(model.card.notes)
-    show(f"{performance_text(model.test)}\n\nSaved {out}")
+    show(f"{validation_text(model.card.cross_validation)}\n\n{performance_text(model.test)}\n\nSaved {out}")
+
+
+def _recipe(name: str, **changes: Any) -> "Recipe":
+    """The named recipe, with the options that were given."""
+    from graphgonet_core.network.recipes import RECIPES
+
+    given = {field: value for field, value in changes.items() if value is not None}
+    if "terms" in given and "ratio" in given:
+        raise InputError("Give --terms or --ratio, not both.")
+    if given["selection"] == "none" and ("terms" in given or "ratio" in given):
+        raise InputError("--selection none keeps every term, so it takes neither --terms nor --ratio.")
+    return replace(RECIPES[name], **given)

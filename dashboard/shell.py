@@ -1,4 +1,4 @@
-"""What surrounds every page: sign-in, navigation, the research-use line and errors."""
+"""What surrounds every page: the account, navigation, the research-use line and errors."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +53,7 @@ VIEWS = {
 
 
 def show() -> None:
-    """Draw the page that the visitor asked for, if they may see it."""
+    """Draw the page that the visitor asked for."""
     st.set_page_config(page_title="GraphGONet", page_icon=_MARK, layout="wide", initial_sidebar_state=250)
     st.caption(RESEARCH_USE)
     st.logo(_LOGO, size="large", icon_image=_MARK)
@@ -62,20 +62,17 @@ def show() -> None:
         for group, views in VIEWS.items()
     }
     pages = {group: pages for group, pages in groups.items() if pages}
-    admitted = access.admit()
-    chosen = st.navigation(pages, expanded=True, position="sidebar" if admitted else "hidden")
-    if admitted:
-        browser.attach()
-        address.follow(chosen.url_path)
-        # Imported here, so that the server starts, and shows the sign-in page, without numba and pandas.
-        with warm_up.IMPORTING:
-            from .widgets.models import show_switcher
+    access.forget_earlier_visit()
+    chosen = st.navigation(pages, expanded=True)
+    browser.attach()
+    address.follow(chosen.url_path)
+    # Imported here, so that the server starts without numba and pandas.
+    with warm_up.IMPORTING:
+        from .widgets.models import show_switcher
 
-        show_switcher()
-        access.show_account()
-        chosen.run()
-    else:
-        access.sign_in_page()
+    show_switcher()
+    access.show_account()
+    chosen.run()
 
 
 def show_error(error: Exception) -> bool:

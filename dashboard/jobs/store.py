@@ -12,6 +12,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,10 @@ from platformdirs import user_data_path
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.io.folders import MANIFEST, FolderFormat
+from graphgonet_core.io.outputs import disk_errors
 from graphgonet_core.io.sources import Upload
+
+from ..server.settings import settings
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,24 @@ def data_folder() -> Path:
 
 def make_private(home: Path, *below: str) -> Path:
     """A folder in an owner's `home`, which only the server's account can enter."""
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    home.joinpath(*below).mkdir(parents=True, exist_ok=True)
+    with _disk_errors():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.joinpath(*below).mkdir(parents=True, exist_ok=True)
     return home.joinpath(*below)
+
+
+def check_quota(home: Path, *, besides: Path | None = None) -> None:
+    """Refuse more from an owner who is past the quota. A job that goes on names its own folder as `besides`."""
+    used = 0
+    for file in home.rglob("*"):
+        with suppress(FileNotFoundError):  # a running job may just have renamed it
+            used += file.stat().st_size if file.is_file() and besides not in file.parents else 0
+    if used > settings().quota * 10**6:
+        raise InputError(
+            f"This would take your models, results and unfinished jobs past your {settings().quota:,} MB on this "
+            "server. Download and delete some, or ask whoever runs it to raise --quota.",
+            "quota",
+        )
 
 
 def shared_entries(kind: Kind, folders: Sequence[Path]) -> list[Entry]:
@@ -86,10 +105,12 @@ def add(kind: Kind, home: Path, upload: Upload) -> Path:
     """Keep what a zip file holds, if it opens."""
     from graphgonet_core.io.archives import unpack
 
-    with tempfile.TemporaryDirectory(prefix=".", dir=make_private(home, f"{kind.noun}s")) as scratch:
+    parent = make_private(home, f"{kind.noun}s")
+    with _disk_errors(), tempfile.TemporaryDirectory(prefix=".", dir=parent) as scratch:
         folder = Path(scratch, "new")
         folder.mkdir()
         unpack(upload, kind.format, folder)
+        check_quota(home)
         try:
             kind.load(folder)
         except InputError as error:
@@ -102,6 +123,10 @@ def add(kind: Kind, home: Path, upload: Upload) -> Path:
 def delete(folder: Path) -> None:
     """Hide it first, so that no page meets half of it."""
     shutil.rmtree(folder.rename(folder.with_name(f".{folder.name}")))
+
+
+def _disk_errors() -> AbstractContextManager[None]:
+    return disk_errors("the server's data folder", "start the server with GRAPHGONET_DATA set to another")
 
 
 def _about(kind: Kind, folder: Path) -> tuple[str, str]:

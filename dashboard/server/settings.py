@@ -23,6 +23,7 @@ class Settings:
         models: the folders of the models that every visitor sees.
         results: the folders of the gene module results that every visitor sees; by default the shipped one.
         max_jobs: how many trainings and fits may run at once.
+        quota: the megabytes that one visitor's models, results and jobs may take.
         demo: examples only. A page must offer no upload and no training, and write nothing.
         sign_in: the file that names the OpenID Connect provider and who is allowed in.
         url: the address that visitors type, when it is not this machine's own.
@@ -31,10 +32,16 @@ class Settings:
     models: tuple[Path, ...] = (DEMO_MODEL,)
     results: tuple[Path, ...] = ()
     max_jobs: int = 2
+    quota: int = 2000
     demo: bool = False
     sign_in: Path | None = None
     url: str | None = None
     open_browser: bool = False
+
+    @property
+    def base_path(self) -> str:
+        """The path that `url` ends in, such as "/tumours", or nothing."""
+        return urlsplit(self.url or "").path.rstrip("/")
 
     def check(self, address: str | None) -> None:
         """Refuse to listen on `address` if that would let strangers reach the full app."""

@@ -1,7 +1,6 @@
 """Starting the server, and what is set up once for its process."""
 
 import logging
-import secrets
 import signal
 import sys
 import threading
@@ -9,49 +8,51 @@ import traceback
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
-from streamlit.runtime import memory_media_file_storage
+from starlette.routing import Route
 
 from graphgonet_core.errors import InputError
 
-from . import warm_up
-from .access import read_sign_in
+from . import private_names, streamlit_options, warm_up
 from .guard import Guard
 from .settings import Settings, as_address, settings
+from .visits import sign_in_file
 
 
 def run(chosen: Settings, *, host: str, port: int | None, max_upload: int | None) -> None:
-    """Serve until interrupted, exactly as `streamlit run` does."""
-    from streamlit.web.cli import main
+    """Serve until interrupted, as `streamlit run` does from the top of a clone."""
+    from .. import shell
 
     chosen.export()
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))  # Ctrl+C is the way to stop, not a failure
-    base_path = urlsplit(chosen.url or "").path.strip("/")
-    options = {"address": host, "port": port, "maxUploadSize": max_upload, "baseUrlPath": base_path}
-    flags = [f"--server.{name}={value}" for name, value in options.items() if value is not None]
-    main(["run", str(Path(__file__).parent.with_name("app.py")), *flags], prog_name="streamlit")
+    given = {"address": host, "port": port, "maxUploadSize": max_upload, "baseUrlPath": chosen.base_path[1:]}
+    options = {f"server.{name}": value for name, value in given.items() if value is not None}
+    script = Path(__file__).parent.with_name("app.py")
+    app = st.App(script, on_script_error=shell.show_error, **_set_up(host))
+    app.run(config=streamlit_options.own_options() | options)
 
 
 def prepare() -> dict[str, Any]:
-    """Check the settings, keep patients' data off the disk, and give the arguments for `st.App`."""
+    """The arguments for `st.App` in a script that `streamlit run` starts."""
     try:
-        settings().check(st.get_option("server.address"))
-        provider = _provider()
+        streamlit_options.check_in_force()
+        return _set_up(st.get_option("server.address"))
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    # Starlette would otherwise hold any upload over 1 MB in a temporary file.
-    MultiPartParser.spool_max_size = sys.maxsize
-    # Streamlit would tell large downloads apart by three slices, and so give one visitor another's file.
-    memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
+
+
+def _set_up(address: str | None) -> dict[str, Any]:
+    """Check the settings, keep patients' data off the disk and out of the log, and put the guard in front."""
+    settings().check(address)
+    private_names.check_and_set()
     logging.setLogRecordFactory(_DiscreetRecord)
-    return {"middleware": [Middleware(Guard)], "lifespan": _announce, "secrets": provider}
+    return {"middleware": [Middleware(Guard)], "lifespan": _announce, "routes": _sign_in_routes()}
 
 
 class _DiscreetRecord(logging.LogRecord):
@@ -64,12 +65,15 @@ class _DiscreetRecord(logging.LogRecord):
             self.msg, self.args, self.exc_info = f"An exception in {self.name}:", (), None
 
 
-def _provider() -> dict[str, Any] | None:
-    path, url = settings().sign_in, settings().url
-    if not (path and url):
-        return None
-    own = {"redirect_uri": f"{url.rstrip('/')}/oauth2callback", "cookie_secret": secrets.token_urlsafe()}
-    return {"auth": read_sign_in(path).model_dump(exclude={"allow"}) | own}
+def _sign_in_routes() -> list[Route]:
+    if settings().sign_in is None:
+        return []
+    if find_spec("authlib") is None:
+        raise InputError("Signing in needs the `login` extra. In the clone, run: pip install '.[login]'")
+    from . import sign_in
+
+    sign_in_file()  # a faulty file is refused now, and not at the first visit
+    return sign_in.routes()
 
 
 @asynccontextmanager

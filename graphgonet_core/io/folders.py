@@ -48,7 +48,7 @@ class FolderFormat:
 
     def load(self, folder: Path, build: Callable[[Contents], T]) -> T:
         """What `build` makes of a folder's contents, once they are checked and brought up to this version."""
-        _refuse_if_cut_off(folder)
+        refuse_if_cut_off(folder)
         manifest = self._manifest(folder)
         if manifest["format_version"] > self.version:
             raise InputError(
@@ -71,7 +71,7 @@ class FolderFormat:
 
     def check_destination(self, folder: Path, *, overwrite: bool = False) -> None:
         """Refuse a destination whose contents would be lost."""
-        _refuse_if_cut_off(folder)
+        refuse_if_cut_off(folder)
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return
         if not overwrite:
@@ -186,7 +186,7 @@ def _drafts(folder: Path) -> tuple[Path, Path]:
     return scratch / "new", scratch / "old"
 
 
-def _refuse_if_cut_off(folder: Path) -> None:
+def refuse_if_cut_off(folder: Path) -> None:
     """A run that is killed between its two renames leaves no folder, but both versions of it."""
     new, old = _drafts(folder.resolve())
     if not folder.exists() and old.exists():

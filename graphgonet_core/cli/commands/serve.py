@@ -7,21 +7,17 @@ from typing import Annotated
 
 from typer import Option
 
+from graphgonet_core.errors import InputError
+
 
 def command(
     model: Annotated[
         list[Path] | None,
-        Option(
-            exists=True, file_okay=False, help="A model's folder; repeat for more. Default: the demo model."
-        ),
+        Option(help="A model's folder; repeat for more. Default: the demo model."),
     ] = None,
     snsvm: Annotated[
         list[Path] | None,
-        Option(
-            exists=True,
-            file_okay=False,
-            help="A folder from `graphgonet snsvm`; repeat for more. Default: MDS.",
-        ),
+        Option(help="A folder from `graphgonet snsvm`; repeat for more. Default: MDS."),
     ] = None,
     port: Annotated[
         int | None, Option(min=0, max=65535, help="Default: the first free one from 8501.")
@@ -31,6 +27,7 @@ def command(
         int | None, Option(min=1, metavar="MB", help="Largest upload. Default: 500.")
     ] = None,
     max_jobs: Annotated[int, Option(min=1, help="Trainings and fits that may run at once.")] = 2,
+    quota: Annotated[int, Option(min=1, metavar="MB", help="Disk space for each visitor's models.")] = 2000,
     host: Annotated[
         str, Option(help="Where to listen. Beyond this machine needs --sign-in or --demo.")
     ] = "127.0.0.1",
@@ -53,6 +50,7 @@ def command(
         models=_distinct(model) or Settings.models,
         results=_distinct(snsvm),
         max_jobs=max_jobs,
+        quota=quota,
         demo=demo,
         sign_in=sign_in,
         url=url,
@@ -62,4 +60,10 @@ def command(
 
 
 def _distinct(folders: list[Path] | None) -> tuple[Path, ...]:
+    for folder in folders or ():
+        if not folder.is_dir():
+            from graphgonet_core.io.folders import refuse_if_cut_off
+
+            refuse_if_cut_off(folder)
+            raise InputError(f"There is no folder {folder}.")
     return tuple(dict.fromkeys(folder.resolve() for folder in folders or ()))

@@ -1,13 +1,15 @@
-FROM python:3.12-slim AS build
+# constraints.txt holds the versions that are tested, on this Python.
+FROM python:3.11-slim AS build
 RUN python -m venv /opt/graphgonet
 ENV PATH=/opt/graphgonet/bin:$PATH
-# To leave out the CUDA libraries, set this to the index of torch's CPU builds.
-ARG TORCH_INDEX
-RUN pip install --no-cache-dir ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
+# "login,torch" adds PyTorch, which only training on a GPU needs.
+ARG EXTRAS=login
 COPY . /source
-RUN pip install --no-cache-dir "/source[login]"
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"
+# This leaves a prediction's kernels compiled beside their source.
+RUN graphgonet predict --json /source/assets/examples/tcga_rectum_examples.tsv.gz >/dev/null
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 graphgonet
 COPY --from=build /opt/graphgonet /opt/graphgonet
 ENV PATH=/opt/graphgonet/bin:$PATH

@@ -1,22 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+TOOLS := .venv/.tools-installed
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: run test lint wheel-check demo-model
 
 run: $(READY)
 	$(BIN)/graphgonet serve
 
-test: $(READY) lint
+test: $(TOOLS) lint
 	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-lint: $(READY)
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
-wheel-check: $(READY)
+wheel-check: $(TOOLS)
 	bash .ci/check-wheel
 
 # make demo-model DATA=<folder with tcga.parquet and tcga.labels.tsv>
@@ -24,7 +27,13 @@ demo-model: $(READY)
 	$(BIN)/graphgonet train $(DATA)/tcga.parquet $(DATA)/tcga.labels.tsv --out assets/model --overwrite \
 		--device cpu --name "TCGA demo" --description "$$(cat assets/model-description.txt)"
 
+# The prediction leaves its kernels compiled, so that the user's first one does not wait for that.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) ".[login,torch]"
+	$(BIN)/graphgonet predict --json assets/examples/tcga_rectum_examples.tsv.gz >/dev/null
+	touch $@
+
+$(TOOLS): $(READY)
+	$(INSTALL) ".[dev]"
 	touch $@

@@ -1,4 +1,10 @@
-"""Tumour type from gene expression, explained by Gene Ontology terms. For research use only."""
+"""Tumour type from gene expression, explained by Gene Ontology terms. For research use only.
+
+>>> import graphgonet_core as gg
+>>> patient = gg.load_model().explain(gg.EXAMPLES / "tcga_rectum_examples.tsv.gz")[0]
+>>> patient.call.label
+'COADREAD'
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,40 +12,35 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from graphgonet_core.api import Model, load_model
     from graphgonet_core.errors import InputError
-    from graphgonet_core.interpretation.evaluation import evaluate
+    from graphgonet_core.estimator import GraphGONetClassifier
+    from graphgonet_core.explanation.sample import Explanation
+    from graphgonet_core.locations import EXAMPLES
     from graphgonet_core.network.recipes import RECIPES, Recipe
     from graphgonet_core.ontology import load_ontology
     from graphgonet_core.profiles import read_cohort, read_profiles
-    from graphgonet_core.training.pipeline import train
+    from graphgonet_core.supervised import evaluate, train
 
-__all__ = [
-    "RECIPES",
-    "InputError",
-    "Model",
-    "Recipe",
-    "evaluate",
-    "load_model",
-    "load_ontology",
-    "read_cohort",
-    "read_profiles",
-    "train",
-]
 # Each name is imported on first use, so that `--help` loads nothing heavy and a prediction no training code.
-_MODULES = {
-    "RECIPES": "network.recipes",
-    "InputError": "errors",
-    "Model": "api",
-    "Recipe": "network.recipes",
-    "evaluate": "interpretation.evaluation",
-    "load_model": "api",
-    "load_ontology": "ontology",
-    "read_cohort": "profiles",
-    "read_profiles": "profiles",
-    "train": "training.pipeline",
+_NAMES = {
+    "api": ("Model", "load_model"),
+    "errors": ("InputError",),
+    "estimator": ("GraphGONetClassifier",),
+    "explanation.sample": ("Explanation",),
+    "locations": ("EXAMPLES",),
+    "network.recipes": ("RECIPES", "Recipe"),
+    "ontology": ("load_ontology",),
+    "profiles": ("read_cohort", "read_profiles"),
+    "supervised": ("evaluate", "train"),
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("graphgonet")
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -5,6 +5,29 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from graphgonet_core.cli.console import set_quiet
+
+
+def _be_quiet(asked: bool) -> None:
+    if asked:
+        set_quiet(True)
+
+
+Quiet = Annotated[bool, Option("--quiet", "-q", callback=_be_quiet, help="Print no notes and no progress.")]
+Files = Annotated[
+    list[Path],
+    Argument(help="Expression files, each with one sample or many, or folders or archives of them."),
+]
+Site = Annotated[
+    str | None, Option(metavar="TISSUE", help="The organ that the biopsies were taken from, such as liver.")
+]
+Sex = Annotated[str | None, Option(metavar="female|male", help="The patients' sex.")]
+SampleSheet = Annotated[
+    Path | None,
+    Option(
+        "--samples", metavar="SHEET", help="A table of each sample's site and sex, for where they differ."
+    ),
+]
 Expression = Annotated[Path, Argument(help="An expression matrix, or a folder with one file a sample.")]
 Labels = Annotated[Path, Argument(help="A table of samples and their classes.")]
 LabelColumn = Annotated[str | None, Option(help="The column of LABELS that holds the class.")]

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
-from scipy.sparse import csr_array
 
 from graphgonet_core.interpretation.clustering import Dendrogram, cluster_patients
 from graphgonet_core.interpretation.frequencies import Frequencies, class_terms, term_totals
@@ -60,7 +59,7 @@ class EnsembleSummary:
             ),
             _stacked(
                 "label",
-                {label: class_terms(model, label).head(TOP_TERMS).table.reset_index() for label in tested},
+                {label: class_terms(model, label, TOP_TERMS).table.reset_index() for label in tested},
             ),
         )
 
@@ -68,9 +67,7 @@ class EnsembleSummary:
         """It can be cut and drawn. The relevance profiles are not kept."""
         leaves = self.leaves[self.leaves["group"] == group].drop(columns="group").reset_index(drop=True)
         linkage = self.merges.loc[self.merges["group"] == group, _MERGE].to_numpy(float)
-        return Dendrogram(
-            leaves, csr_array((len(leaves), 0)), linkage, pd.DataFrame(), class_names, len(leaves)
-        )
+        return Dendrogram(leaves, linkage, class_names, len(leaves))
 
     def class_terms(self, label: str) -> Frequencies:
         return Frequencies(self.frequencies[self.frequencies["label"] == label].set_index("id"))

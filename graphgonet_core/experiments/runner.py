@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterator
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,12 @@ from graphgonet_core.network.data import FOLDS
 from graphgonet_core.network.recipes import RECIPES
 from graphgonet_core.ontology import Ontology, load_ontology
 from graphgonet_core.profiles import Cohort
-from graphgonet_core.training.batches import find_batch_column
-from graphgonet_core.training.checks import cautions
-from graphgonet_core.training.pipeline import MAX_MEMBERS, Progress, train
+from graphgonet_core.training.checks import MAX_MEMBERS, cautions
+from graphgonet_core.training.pipeline import Progress, train
 from graphgonet_core.training.preparation import prepare
 from graphgonet_core.training.splits import deal_folds, split
+from graphgonet_core.validation.confounding import find_batch_column
+from graphgonet_core.validation.duplicates import join_duplicates
 
 MAX_SEEDS = 100
 COPIES_BYTES = 2**32  # a baseline copies the training matrix, so on a large cohort fewer run at once
@@ -50,6 +52,7 @@ def run_experiment(
     """Do the runs that `out` still lacks, and return all that it then holds.
 
     Args:
+        ontology: by default the Gene Ontology's biological processes, as in the paper.
         seeds: runs for each point of the first two studies.
         members: of each recipe's ensemble in the third.
         seed: deals the patients into test set and folds, as in `train`.
@@ -58,17 +61,22 @@ def run_experiment(
     _check(studies, methods, seeds, members, seed)
     if test_fold not in range(FOLDS):
         raise InputError(f"The test fold must be 0 to {FOLDS - 1}, not {test_fold}.")
-    ontology, batch_column = ontology or load_ontology(), find_batch_column(cohort.table, batch_column)
+    ontology, batch_column = ontology or load_ontology("bp"), find_batch_column(cohort.table, batch_column)
+    cohort, duplicates = join_duplicates(cohort)
     rows, test_rows = split(cohort.table, seed, test_fold)
     labels = cohort.table["label"]
     runs = plan(studies, methods, seeds, _training_size(cohort.table.iloc[rows], seed))
     recipes = [recipe for recipe in ("paper", "default") if "recipes" in studies and recipe in methods]
     if not runs and not recipes:
         raise InputError("These studies use none of these methods. Only the size study has the baselines.")
+    if any(run.method == "mlp" for run in runs) and not find_spec("torch"):
+        raise InputError(
+            "The mlp method needs PyTorch. Install GraphGONet's torch extra, or name other methods."
+        )
     about = About(
         name=name,
         description=description,
-        notes=tuple(cautions(cohort.table, batch_column)),
+        notes=(*duplicates, *cautions(cohort.table, batch_column)),
         ontology=f"{ontology.name}, {ontology.version}".removesuffix(", "),
         class_names=full_names(np.unique(labels.iloc[rows])),
         samples=len(rows),

@@ -23,7 +23,7 @@ class Faithfulness:
 def faithfulness(explanations: Sequence[Explanation], *, seed: int = 0) -> Faithfulness:
     model, rng, rows = explanations[0].model, np.random.default_rng(seed), []
     for explanation in explanations:
-        relevance, x = explanation.relevance_profile(), explanation.placement.x
+        relevance, x = model.term_relevances(explanation), explanation.placement.x
         top = np.argsort(-relevance)[: np.clip((relevance > 0).sum(), 1, 10)]
         genes = np.unique(np.concatenate([model.graph.gene_sets[term] for term in top]))
         variants = np.stack([x, x, x])

@@ -39,12 +39,14 @@ def command(
     test_fold: Annotated[int, Option(help="The fifth to test on, 0 to 4.")] = 0,
     name: Annotated[str, Option(help="A title for the results. Default: the folder's name.")] = "",
     description: Annotated[str, Option(help="Sources and limits to show with them.")] = "",
+    quiet: options.Quiet = False,
 ) -> None:
     """Run the paper's studies on a labelled cohort. If it is interrupted, the same command goes on from there."""
     from graphgonet_core import load_ontology
     from graphgonet_core.cli.cohorts import open_cohort
     from graphgonet_core.experiments.plan import METHODS, STUDIES
     from graphgonet_core.experiments.runner import run_experiment
+    from graphgonet_core.io.outputs import locked
     from graphgonet_core.training.cluster import cluster
 
     columns = {"label_column": label_column, "patient_column": patient_column, "tissue_column": tissue_column}
@@ -53,7 +55,7 @@ def command(
         ontology, annotations, namespace=namespace, names=term_names, exclude_evidence=exclude_evidence or ()
     )
     show_notes(knowledge.notes)
-    with cluster(dask), progress_bar("Preparing") as update:
+    with locked(out), cluster(dask), progress_bar("Preparing") as update:
         results = run_experiment(
             cohort,
             out,

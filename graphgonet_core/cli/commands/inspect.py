@@ -1,17 +1,31 @@
 """`graphgonet inspect`: what a model is, how well it does, and what it goes by."""
 
+from typing import Annotated
+
+from typer import Option
+
 from graphgonet_core.cli import options
 from graphgonet_core.cli.console import show, show_json
 
 
-def command(folder: options.ModelFolder = None, as_json: options.AsJson = False) -> None:
+def command(
+    folder: options.ModelFolder = None,
+    as_json: options.AsJson = False,
+    methods: Annotated[
+        bool, Option("--methods", help="Print a methods paragraph for a paper, with versions and references.")
+    ] = False,
+    quiet: options.Quiet = False,
+) -> None:
     """Describe a model: its classes, test results and each class's most relevant terms."""
     from graphgonet_core import load_model
     from graphgonet_core.cli.performance import performance_text
 
     model = load_model(folder)
     if as_json:
-        show_json(model.summary())
+        show_json(model.summary() | {"methods": model.methods()})
+        return
+    if methods:
+        show(model.methods())
         return
     card = model.card
     heading = (
@@ -21,5 +35,13 @@ def command(folder: options.ModelFolder = None, as_json: options.AsJson = False)
     terms = [
         f"{name}: {'; '.join(model.top_terms(label, 5)['name'])}" for label, name in card.class_names.items()
     ]
-    parts = [heading, card.description, "\n".join(card.notes), performance_text(model.test), "\n".join(terms)]
+    verdict = card.cross_validation.sentence if card.cross_validation else ""
+    parts = [
+        heading,
+        verdict,
+        card.description,
+        "\n".join(card.notes),
+        performance_text(model.test),
+        "\n".join(terms),
+    ]
     show("\n\n".join(filter(None, parts)))

@@ -5,10 +5,8 @@ from functools import partial
 import streamlit as st
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.snsvm import Network, Settings, fetched_string, read_network
-from graphgonet_core.snsvm.validation import deal_folds
-from graphgonet_core.training.batches import find_batch_column
-from graphgonet_core.training.checks import cautions
+from graphgonet_core.snsvm import Network, Settings, complex_network, fetched_string, read_network
+from graphgonet_core.snsvm.checks import check_labels
 
 from ..jobs.tasks import find_modules
 from .cohort_form import Form, choose_cohort
@@ -17,6 +15,7 @@ from .library import as_upload
 from .text import plain
 
 MAX_CLASSES = 50  # each one is a whole analysis
+OWN, STRING, COMPLEXES = "My file", "STRING", "Protein complexes (built in)"
 
 
 def fit_form(panel: Panel) -> None:
@@ -25,8 +24,12 @@ def fit_form(panel: Panel) -> None:
     if not (chosen := choose_cohort(form)):
         return
     table = chosen.table
+    for caution in check_labels(table):
+        st.warning(plain(caution))
     if (classes := table["label"].nunique()) > MAX_CLASSES:
-        raise InputError(f"The labels have {classes:,} classes, and the limit here is {MAX_CLASSES}.")
+        raise InputError(
+            f"The labels have {classes:,} classes, and the limit here is {MAX_CLASSES}.", "limit"
+        )
     left, right = st.columns(2)
     margin = left.selectbox(
         "Margin",
@@ -42,15 +45,11 @@ def fit_form(panel: Panel) -> None:
         **form.field("repeats", Settings.repeats),
     )
     settings = Settings(margin=margin, repeats=repeats)
-    deal_folds(table["label"], table["patient"].to_numpy(), Settings(repeats=1))
-    for caution in cautions(table, find_batch_column(table)):
-        if "confounded" in caution:  # the others are about a model's test set
-            st.warning(plain(caution))
     if (network := _choose_network(form)) is None:
         return
-    shared = network.genes.isin(chosen.profiles.genes["gene"]).sum()
+    shared = network.shared_genes(chosen.profiles)
     found = f"{network.name}: {network.adjacency.nnz // 2:,} edges among {len(network.genes):,} genes"
-    st.caption(plain(" ".join([f"{found}, {shared:,} of them in the cohort.", *network.notes])))
+    st.caption(plain(" ".join([f"{found}, {len(shared):,} of them in the cohort.", *network.notes])))
     name = (
         st.text_input("Name", max_chars=80, placeholder="My cohort", **form.field("name")).strip()
         or "My cohort"
@@ -67,19 +66,25 @@ def fit_form(panel: Panel) -> None:
 
 def _choose_network(form: Form) -> Network | None:
     string = fetched_string()
+    source = st.radio(
+        "Network",
+        [STRING, COMPLEXES, OWN] if string else [COMPLEXES, OWN],
+        horizontal=True,
+        help="Only genes with an edge can be selected. The complexes reach a quarter as many as STRING, which is "
+        "offered once `graphgonet fetch string` has been run on the server.",
+        **form.field("network"),
+    )
+    if source == COMPLEXES:
+        return form.read("network", [source], complex_network)
+    if string and source == STRING:
+        return form.read("network", [string], lambda: read_network(string))
     left, right = st.columns(2)
     with left:
-        edges = form.upload(
-            "Network", "Two columns of genes and optionally a weight, or STRING's links file."
-        )
+        edges = form.upload("Edges", "Two columns of genes and optionally a weight, or STRING's links file.")
     with right:
         proteins = form.upload("Protein names (with STRING's links file)", "STRING's 9606.protein.info file.")
-    if edges:
-        names = as_upload(proteins) if proteins else None
-        return form.read("network", [edges, proteins], lambda: read_network(as_upload(edges), proteins=names))
-    if string and st.checkbox("Use the STRING network that this server has fetched", **form.field("string")):
-        return form.read("network", [string], lambda: read_network(string))
-    if not string:
-        st.caption("Give a network, or run `graphgonet fetch string` on the server.")
-    form.forget("network")
-    return None
+    if not edges:
+        form.forget("network")
+        return None
+    names = as_upload(proteins) if proteins else None
+    return form.read("network", [edges, proteins], lambda: read_network(as_upload(edges), proteins=names))

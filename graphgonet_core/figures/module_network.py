@@ -16,21 +16,32 @@ from graphgonet_core.snsvm import Module
 MARK = "#E6B800"
 _SLOT = np.array([74, 48])  # the room for one gene and its label
 _LETTERS = 9  # that fit across a slot
-_ASPECT = 2.0
 
 
-def module_network(module: Module, marked: Collection[str] = (), *, lone_genes: bool = True) -> Network:
-    """Colour and size show a gene's weight. `marked` genes (Entrez ids) are diamonds with a gold edge."""
+def module_network(
+    module: Module, marked: Collection[str] = (), *, lone_genes: bool = True, width: int = 850
+) -> Network:
+    """A module's 300 heaviest genes and the edges among them. Colour and size show a gene's weight.
+
+    Args:
+        module: from `Result.module`.
+        marked: Entrez ids to draw as diamonds with a gold edge, such as the index of `Result.term_genes`.
+        lone_genes: also draw the genes that have no neighbour in the drawing.
+        width: the pixels that the drawing will have. A narrow one is laid out taller, so that it stays legible.
+    """
     genes, edges = module.genes[module.genes["drawn"]], module.edges
     if not lone_genes:
         genes = genes[genes.index.isin([*edges["a"], *edges["b"]])]
+    height = 480 if width >= 550 else 900
     ends = genes.index.get_indexer(edges["a"]), genes.index.get_indexer(edges["b"])
-    places = _layout(sparse.csr_array((np.ones(len(edges)), ends), (len(genes), len(genes))))
+    places = _layout(sparse.csr_array((np.ones(len(edges)), ends), (len(genes), len(genes))), width / height)
     strengths = (genes["weight"].abs() / module.genes["weight"].abs().max()) ** 0.5
     # A straight edge would pass through the genes that are in line with its ends.
     curved = {"smooth": {"type": "curvedCW", "roundness": 0.2}}
     keys = {"keyboard": {"enabled": True, "bindToWindow": False, "autoFocus": False}}
-    network = blank_network(480, edges=curved, nodes={"font": {"size": 13, "vadjust": -6}}, interaction=keys)
+    network = blank_network(
+        height, edges=curved, nodes={"font": {"size": 13, "vadjust": -6}}, interaction=keys
+    )
     for gene, strength, (x, y) in zip(genes.itertuples(), strengths, places.tolist(), strict=True):
         hue, mark = FOR if gene.weight > 0 else AGAINST, gene.Index in marked
         fill = find_intermediate_color((255, 255, 255), hex_to_rgb(hue), 0.15 + 0.85 * strength)
@@ -39,7 +50,7 @@ def module_network(module: Module, marked: Collection[str] = (), *, lone_genes: 
             label=textwrap.fill(gene.symbol, _LETTERS),
             title=f"{gene.symbol}\nWeight {gene.weight:+.3g}\nSelected in {gene.frequency:.0%} of resamples",
             shape="diamond" if mark else "dot",
-            size=5 + 7 * strength + 8 * mark,
+            size=(9 if mark else 5) + 7 * strength,
             borderWidth=2 if mark else 1,
             color={"background": "rgb({:.0f},{:.0f},{:.0f})".format(*fill), "border": MARK if mark else hue},
             x=x,
@@ -50,7 +61,7 @@ def module_network(module: Module, marked: Collection[str] = (), *, lone_genes: 
     return network
 
 
-def _layout(adjacency: sparse.csr_array) -> np.ndarray:
+def _layout(adjacency: sparse.csr_array, aspect: float) -> np.ndarray:
     """Connected pieces side by side in rows, the largest first, and lone genes last."""
     places = np.zeros((adjacency.shape[0], 2))
     if not len(places):
@@ -61,7 +72,7 @@ def _layout(adjacency: sparse.csr_array) -> np.ndarray:
         if len(rows) > 1:
             places[rows] = _spread(shortest_path(adjacency[rows][:, rows], directed=False))
     sizes = np.array([places[rows].max(axis=0) + _SLOT for rows in members])
-    width = max(sizes[:, 0].max(), np.sqrt(1.15 * _ASPECT * sizes.prod(axis=1).sum()))
+    width = max(sizes[:, 0].max(), np.sqrt(1.2 * aspect * sizes.prod(axis=1).sum()))
     floor = np.zeros(int(width // _SLOT[0]) + 1)  # how far down each column is filled
     for rows, (wide, high) in zip(members, sizes, strict=True):
         span = int(np.ceil(wide / _SLOT[0]))

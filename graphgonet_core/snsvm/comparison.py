@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from graphgonet_core.locations import ASSETS
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.snsvm.result import Result
 from graphgonet_core.snsvm.settings import Cell
 
+DEMO_RESULT_MODEL = ASSETS / "leukaemia-model"  # of the shipped result's cohort
 MODEL_TERMS = 50
 
 
@@ -14,14 +16,20 @@ def comparable(model: TrainedModel, result: Result) -> bool:
     return bool(
         model.card.cohort_sha256 == result.about.cohort_sha256
         and set(model.classes) == set(result.classes)
-        and model.graph.terms.index.isin(result.annotations.terms.index).any()
+        and model.graph.terms.index.isin(result.term_test.terms.index).any()
     )
 
 
 def common_terms(model: TrainedModel, result: Result, cell: Cell | None = None) -> pd.DataFrame:
     """Those of each class's 50 most relevant terms that were tested and hold a gene of its module, by rising p.
 
-    The columns are `class`, `term`, the model's `rank` for it, and those of `Result.enrichment`.
+    Args:
+        model, result: of the same cohort and classes.
+        cell: by default the chosen one.
+
+    Returns:
+        `class`, `term`, the model's `rank` for it, and the columns of `Result.enrichment`. The rows that are
+        `enriched` are the terms that both methods find.
     """
     rows = [
         (label, term, rank)
@@ -29,4 +37,4 @@ def common_terms(model: TrainedModel, result: Result, cell: Cell | None = None) 
         for rank, term in enumerate(model.top_terms(label, MODEL_TERMS).query("relevance > 0").index, 1)
     ]
     terms = pd.DataFrame(rows, columns=["class", "term", "rank"])
-    return result.shared_terms(terms, cell, max_fdr=1).sort_values(["p", "rank"], ignore_index=True)
+    return result.with_enrichment(terms, cell).sort_values(["p", "rank"], ignore_index=True)

@@ -85,10 +85,10 @@ class SparseNetworkSVC(ClassifierMixin, BaseEstimator):
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
-            raise InputError("The labels hold only one class, and at least two are needed.")
+            raise InputError("The labels hold only one class, and at least two are needed.", "one_class")
         costs = self.cost * compute_sample_weight(self.class_weight, labels)
         if not (costs > 0).all():
-            raise InputError("Every class weight must be above zero.")
+            raise InputError("Every class weight must be above zero.", "option")
         centre = values.mean(axis=0)  # the bias absorbs it, and the Newton systems keep more digits
         samples, matrix = Samples(values - centre), hessian(self._checked_adjacency(), self.smoothness)
         solutions, hard = zip(
@@ -143,7 +143,7 @@ class SparseNetworkSVC(ClassifierMixin, BaseEstimator):
             return sparse.csr_array(shape)
         matrix = sparse.csr_array(check_array(self.adjacency, accept_sparse="csr", dtype=np.float64))
         if matrix.shape != shape:
-            raise InputError(f"adjacency has shape {matrix.shape}, and the features need {shape}.")
+            raise InputError(f"adjacency has shape {matrix.shape}, and the features need {shape}.", "network")
         if matrix.min() < 0 or abs(matrix - matrix.T).max() > 1e-12 * matrix.max():
-            raise InputError("adjacency must be symmetric, with no negative weight.")
+            raise InputError("adjacency must be symmetric, with no negative weight.", "network")
         return matrix

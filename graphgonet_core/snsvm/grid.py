@@ -1,7 +1,7 @@
 """One pass over the grid, with everything that is learnt from data learnt from the training rows alone."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ class Task:
 
     Attributes:
         labels: each sample's position in `classes`.
+        patients: a number for each sample, which a patient's samples share.
         targets: the classes that get a module: all of them, or one of two.
         genes: for each feature that the network knows, its `gene`, `symbol` and `node` (row of `adjacency`).
     """
@@ -33,6 +34,7 @@ class Task:
     profiles: Profiles
     classes: pd.Index
     labels: np.ndarray
+    patients: np.ndarray
     targets: list[int]
     genes: pd.DataFrame
     adjacency: sparse.csr_array
@@ -42,56 +44,60 @@ class Task:
     def of(cls, cohort: Cohort, network: Network, settings: Settings) -> Self:
         labels, classes = pd.factorize(cohort.table["label"], sort=True)
         genes = cohort.profiles.genes.set_index("feature")
-        genes = genes.assign(node=network.genes.get_indexer(genes["gene"])).query("node >= 0")
-        if genes["gene"].nunique() < 2:
-            raise InputError("The network and the cohort have fewer than two genes in common.")
+        genes = genes[genes["gene"].isin(network.shared_genes(cohort.profiles))]
+        genes = genes.assign(node=network.genes.get_indexer(genes["gene"]))
         # Of two classes the rarer, which is usually the condition under study, gets the positive weights.
         targets = list(range(len(classes))) if len(classes) > 2 else [int(np.bincount(labels).argmin())]
-        return cls(cohort.profiles, classes, labels, targets, genes, network.adjacency, settings)
+        patients = cohort.table["patient"].factorize()[0]
+        return cls(cohort.profiles, classes, labels, patients, targets, genes, network.adjacency, settings)
 
 
-@dataclass(frozen=True, eq=False)
-class GridFit:
-    """A row of `weights` and `report` is one fit: every cell of the first target, then of the next.
+class Design(NamedTuple):
+    """What the solver is given.
 
     Attributes:
-        candidates: the features that could be selected, as positions in `Task.genes`.
-        weights: fits x `Task.genes`.
-        calls: the class number called for each sample (trained on or not) at each cell.
+        candidates: the features that can be selected, as positions in `Task.genes`.
+        values: all samples x candidates, standardised.
     """
 
     normaliser: Normaliser
     candidates: np.ndarray
-    hard: bool
+    values: np.ndarray
+    adjacency: sparse.csr_array
+
+
+class Modules(NamedTuple):
+    """A row of `weights` (over `Task.genes`) and of `report` is one fit: each cell of one class, then the next."""
+
     weights: sparse.csr_array
     report: pd.DataFrame
+    hard: bool
+
+
+class GridFit(NamedTuple):
+    """The `modules` of some training rows, and `calls`: the class number for every sample at each cell."""
+
+    normaliser: Normaliser
+    modules: Modules
     calls: np.ndarray
 
 
 def fit_grid(task: Task, rows: np.ndarray, margin: Margin) -> GridFit:
     """Normalise, choose the candidate genes and solve every cell on `rows`; then call all samples."""
-    normaliser, candidates, values, adjacency = prepare(task, rows)
-    data = task, Samples(values[rows]), task.labels[rows], adjacency
-    hard = margin != "soft"
-    try:
-        weights, report = _solve_targets(*data, hard=hard)
-    except InseparableError:
-        if margin == "hard":
-            raise
-        hard = False
-        weights, report = _solve_targets(*data, hard=hard)
-    scores = weights @ values.T + report[["bias"]].to_numpy()
-    scores = scores.reshape(len(task.targets), -1, len(values))
+    design = prepare(task, rows)
+    modules = solve_modules(
+        task, design, rows, [task.labels[rows] == target for target in task.targets], margin
+    )
+    scores = modules.weights[:, design.candidates] @ design.values.T + modules.report[["bias"]].to_numpy()
+    scores = scores.reshape(len(task.targets), -1, len(task.labels))
     if len(task.targets) == 1:
         calls = np.where(scores[0] > 0, task.targets[0], 1 - task.targets[0])
     else:
         calls = scores.argmax(axis=0)
-    shape = len(report), len(task.genes)
-    weights = sparse.csr_array((weights.data, candidates[weights.indices], weights.indptr), shape)
-    return GridFit(normaliser, candidates, hard, weights, report, calls.T.astype(np.int16))
+    return GridFit(design.normaliser, modules, calls.T.astype(np.int16))
 
 
-def prepare(task: Task, rows: np.ndarray) -> tuple[Normaliser, np.ndarray, np.ndarray, sparse.csr_array]:
+def prepare(task: Task, rows: np.ndarray) -> Design:
     """The normaliser and the candidates that `rows` give, all samples' values for those, and their edges.
 
     Candidates are the expressed genes with an edge to another, each by its highest feature. A gene with
@@ -108,32 +114,40 @@ def prepare(task: Task, rows: np.ndarray) -> tuple[Normaliser, np.ndarray, np.nd
     adjacency = task.adjacency[nodes][:, nodes]
     linked = np.flatnonzero(np.diff(adjacency.indptr))
     if not len(linked):
-        raise InputError("No edge of the network joins two genes that are expressed in this cohort.")
+        raise InputError(
+            "No edge of the network joins two genes that are expressed in this cohort.", "network"
+        )
     columns = columns[first[linked]]
-    return normaliser, positions[columns], values.take(columns, axis=1), adjacency[linked][:, linked]
+    return Design(normaliser, positions[columns], values.take(columns, axis=1), adjacency[linked][:, linked])
 
 
-def _solve_targets(
-    task: Task, samples: Samples, labels: np.ndarray, adjacency: sparse.csr_array, *, hard: bool
-) -> tuple[sparse.csr_array, pd.DataFrame]:
-    settings = task.settings
-    weights, supports, records = [], [], []
-    for target in task.targets:
-        signs = np.where(labels == target, 1.0, -1.0)
-        costs = (np.inf if hard else settings.cost) * compute_sample_weight("balanced", signs)
+def solve_modules(
+    task: Task, design: Design, rows: np.ndarray, classes: list[np.ndarray], margin: Margin
+) -> Modules:
+    """Every cell, for each of `classes` (masks over `rows`) against the rest."""
+    if margin == "auto":
+        try:
+            return solve_modules(task, design, rows, classes, "hard")
+        except InseparableError:
+            return solve_modules(task, design, rows, classes, "soft")
+    settings, samples, adjacency = task.settings, Samples(design.values[rows]), design.adjacency
+    weights, genes, records = [], [], []
+    for in_class in classes:
+        signs = np.where(in_class, 1.0, -1.0)
+        costs = (np.inf if margin == "hard" else settings.cost) * compute_sample_weight("balanced", signs)
         for solution in solve_grid(
             samples, signs, costs, adjacency, settings.sparsities, settings.smoothnesses
         ):
             support = np.flatnonzero(solution.weights != 0)
-            supports.append(support)
+            genes.append(design.candidates[support])
             weights.append(solution.weights[support])
             records.append(
                 _shape_of(adjacency[support][:, support])
                 | {name: getattr(solution, name) for name in ("bias", "objective", "gap", "converged")}
             )
-    starts = np.cumsum([0, *map(len, supports)])
-    shape = len(records), adjacency.shape[0]
-    return sparse.csr_array((np.hstack(weights), np.hstack(supports), starts), shape), pd.DataFrame(records)
+    starts = np.cumsum([0, *map(len, genes)])
+    matrix = sparse.csr_array((np.hstack(weights), np.hstack(genes), starts), (len(records), len(task.genes)))
+    return Modules(matrix, pd.DataFrame(records), margin == "hard")
 
 
 def _shape_of(module: sparse.csr_array) -> dict[str, float]:

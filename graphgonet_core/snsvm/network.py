@@ -1,11 +1,13 @@
 """Read a gene network: any edge list, or STRING's own download."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,7 @@ from graphgonet_core.io.numbers import NUMBER, NotANumberError, decimal_mark, pa
 from graphgonet_core.io.sources import Source, Upload, listing, open_source, source_name
 from graphgonet_core.io.tables import heading, read_rows
 from graphgonet_core.locations import download_folder
+from graphgonet_core.profiles import Profiles
 
 HIGH_CONFIDENCE = 0.7  # STRING's own name for this score
 _WEIGHT_HEADINGS = ("combined_?score", "(edge_?)?weights?", "score|confidence")
@@ -42,13 +45,41 @@ class Network:
     def __repr__(self) -> str:
         return f"<Network {self.name}: {len(self.genes):,} genes, {self.adjacency.nnz // 2:,} edges>"
 
+    def shared_genes(self, profiles: Profiles) -> pd.Index:
+        """Its genes that were measured. Raises `InputError` if no edge joins two of them."""
+        measured = self.genes.isin(profiles.genes["gene"])
+        if not self.adjacency[measured][:, measured].nnz:
+            raise InputError(
+                f"The network and the cohort have no linked genes in common: the cohort has {measured.sum():,} of "
+                f"the network's {len(self.genes):,} genes. Use a network of the cohort's genes; probe sets also "
+                "need their platform's map.",
+                "network",
+            )
+        return self.genes[measured]
+
+    @classmethod
+    def from_edges(cls, name: str, edges: pd.DataFrame, notes: tuple[str, ...] = ()) -> Self:
+        """From the columns `a`, `b` (Entrez ids) and `weight`. Edges with a missing end, and loops, are left out."""
+        codes, genes = pd.factorize(pd.concat([edges["a"], edges["b"]]).to_numpy(), sort=True)
+        low, high = np.sort(codes.reshape(2, -1), axis=0)
+        usable = (low >= 0) & (low != high) & (edges["weight"].to_numpy() > 0)
+        if not usable.any():
+            raise InputError(
+                " ".join([f"{name} has no usable edge between two human genes.", *notes]), "network"
+            )
+        weights = edges["weight"][usable].groupby([low[usable], high[usable]]).max()
+        ends = weights.index.get_level_values(0), weights.index.get_level_values(1)
+        upper = sparse.csr_array((weights.to_numpy(), ends), (len(genes), len(genes)))
+        return cls(name, pd.Index(genes), upper + upper.T, notes)
+
 
 def read_network(
-    source: Source, *, proteins: Source | None = None, min_weight: float | None = None
+    source: Source | pd.DataFrame, *, proteins: Source | None = None, min_weight: float | None = None
 ) -> Network:
     """Read edges between human genes. A pair listed twice, in either order, counts once at its top weight.
 
     Args:
+        source: a file or DataFrame with two columns of genes and perhaps a weight, or STRING's links file.
         proteins: STRING's `protein.info` file, which names its protein ids. By default, the one beside
             `source`.
         min_weight: leave out lighter edges. STRING's scores are divided by 1,000 first. By default 0.7
@@ -57,6 +88,10 @@ def read_network(
     >>> read_network(Upload("edges.csv", b"from,to\\nTP53,MDM2\\nmdm2,7157\\nTP53,ATM"))
     <Network edges.csv: 3 genes, 2 edges>
     """
+    if min_weight is not None and not 0 <= min_weight < math.inf:
+        raise InputError("The least weight of an edge must be zero or more (--min-weight).", "option")
+    if isinstance(source, pd.DataFrame):
+        source = Upload("the edge table", source.to_csv(index=False).encode())
     name, notes = source_name(source), list[str]()
     symbols: dict[str, str] = {}
 
@@ -80,19 +115,13 @@ def read_network(
     ids = pd.concat([edges["a"], edges["b"]])
     if len(ids):
         check_species(name, pa.array(ids.unique(), pa.string()))
-    codes, genes = pd.factorize(resolve(ids), sort=True)
-    low, high = np.sort(codes.reshape(2, -1), axis=0)
-    if unknown := np.count_nonzero(low < 0):
+    genes = resolve(ids)
+    a, b = genes.reshape(2, -1)
+    if unknown := np.count_nonzero(pd.isna(a) | pd.isna(b)):
         notes.append(
-            f"Rows with an unknown gene were left out ({unknown:,}): {listing(ids[codes < 0].unique())}."
+            f"Rows with an unknown gene were left out ({unknown:,}): {listing(ids[pd.isna(genes)].unique())}."
         )
-    usable = (low >= 0) & (low != high) & (edges["weight"].to_numpy() > 0)
-    if not usable.any():
-        raise InputError(" ".join([f"{name} has no usable edge between two human genes.", *notes]))
-    weights = edges["weight"][usable].groupby([low[usable], high[usable]]).max()
-    ends = weights.index.get_level_values(0), weights.index.get_level_values(1)
-    upper = sparse.csr_array((weights.to_numpy(), ends), (len(genes), len(genes)))
-    return Network(name, pd.Index(genes), upper + upper.T, tuple(notes))
+    return Network.from_edges(name, edges.assign(a=a, b=b), tuple(notes))
 
 
 def fetched_string() -> Path | None:
@@ -114,10 +143,14 @@ def _string_links(source: Source, min_weight: float) -> pd.DataFrame:
         with open_source(source) as stream, csv.open_csv(stream, **options) as batches:
             for batch in batches:
                 if not pc.all(pc.starts_with(batch["protein1"], "9606.")).as_py():
-                    raise InputError(f"{source_name(source)} is not STRING's human network, taxon 9606.")
+                    raise InputError(
+                        f"{source_name(source)} is not STRING's human network, taxon 9606.", "network"
+                    )
                 kept.append(batch.filter(batch["combined_score"].to_numpy() / 1000 >= min_weight))
     except pa.ArrowException as error:
-        raise InputError(f"{source_name(source)} is not a whole STRING links file: {error}") from None
+        raise InputError(
+            f"{source_name(source)} is not a whole STRING links file: {error}", "network"
+        ) from None
     edges = pa.Table.from_batches(kept, pa.schema(columns)).to_pandas().set_axis(["a", "b", "weight"], axis=1)
     return edges.assign(weight=edges["weight"] / 1000)
 
@@ -131,7 +164,8 @@ def _proteins_beside(source: Source) -> Path:
     if not found:
         raise InputError(
             f"{source_name(source)} names proteins. Their genes are in STRING's 9606.protein.info file of "
-            "the same version: put it in the same folder, or give it too (--proteins)."
+            "the same version: put it in the same folder, or give it too (--proteins).",
+            "network",
         )
     return max(found, key=lambda path: path.name.startswith("9606."))
 
@@ -139,7 +173,9 @@ def _proteins_beside(source: Source) -> Path:
 def _protein_symbols(source: Source) -> dict[str, str]:
     symbols = {row[0].removeprefix("9606."): row[1] for row in read_rows(source) if len(row) > 1}
     if not any(re.match(_PROTEIN, protein) for protein in symbols):
-        raise InputError(f"{source_name(source)} does not list human protein ids, each with its gene's name.")
+        raise InputError(
+            f"{source_name(source)} does not list human protein ids, each with its gene's name.", "network"
+        )
     return symbols
 
 
@@ -172,7 +208,8 @@ def _edge_list(source: Source, resolve: Resolver, notes: list[str]) -> tuple[pd.
     else:
         raise InputError(
             f"{name} needs two columns of human genes, one row an edge: symbols, or Entrez, Ensembl or "
-            f"UniProt ids. One of its rows reads: {listing(rows[len(rows) // 2])}."
+            f"UniProt ids. One of its rows reads: {listing(rows[len(rows) // 2])}.",
+            "network",
         )
     known = pd.notna([resolve(table[end][:1000]) for end in ends])
     first = int(known.all(axis=0).argmax())
@@ -184,7 +221,8 @@ def _edge_list(source: Source, resolve: Resolver, notes: list[str]) -> tuple[pd.
         body = body[(body[list(ends)] != table.loc[first - 1, list(ends)]).any(axis=1)]  # a repeated header
     if long := next((rows[i] for i in body.index if any(rows[i][width:])), None):
         raise InputError(
-            f"In {name}, the row {listing(long)} has more cells than the others. Give one edge a row."
+            f"In {name}, the row {listing(long)} has more cells than the others. Give one edge a row.",
+            "network",
         )
     spare = [column for column in numeric if column not in ends]
     if weight is None and len(spare) == 1 and not top[spare[0]][:first].str.contains("[a-z]{2}").any():
@@ -216,6 +254,7 @@ def _weights(name: str, edges: pd.DataFrame, cells: pa.Array) -> np.ndarray:
     if bad:
         raise InputError(
             f"In {name}, the edge between {listing(edges.iloc[bad[0]])} has the weight "
-            f"{cells[bad[0]].as_py()[:40]!r}. A weight must be a number of zero or more."
+            f"{cells[bad[0]].as_py()[:40]!r}. A weight must be a number of zero or more.",
+            "network",
         )
     return weights

@@ -16,6 +16,9 @@ class Cell(NamedTuple):
     sparsity: float
     smoothness: float
 
+    def __str__(self) -> str:
+        return f"sparsity {self.sparsity:g}, smoothness {self.smoothness:g}"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -27,6 +30,9 @@ class Settings:
         cost: the soft margin's charge for a sample, before classes are balanced.
         folds: of cross-validation; fewer are used if a class has fewer patients.
         repeats: how often the cohort is dealt into folds. Each training set is one resample.
+        seed: for the folds and the shuffles.
+        shuffles: how often the grid is fitted to shuffled labels, to calibrate enrichment. The least false
+            discovery rate that can be shown is 1 / (shuffles + 1). With 0, enrichment is not calibrated.
     """
 
     sparsities: tuple[float, ...] = (512, 256, 128, 64, 32, 16, 8, 4, 2, 1)
@@ -36,22 +42,29 @@ class Settings:
     folds: int = 5
     repeats: int = 4
     seed: int = 0
+    shuffles: int = 39
 
     def __post_init__(self) -> None:
         for name, falling in (("sparsities", True), ("smoothnesses", False)):
             values = getattr(self, name)
             if not len(values) or not all(0 <= value < math.inf for value in values):
-                raise InputError("Sparsity and smoothness each need at least one value, of zero or more.")
+                raise _refused("Sparsity and smoothness each need at least one value, of zero or more.")
             object.__setattr__(self, name, tuple(sorted(set(map(float, values)), reverse=falling)))
-        if len(self.cells) > MAX_CELLS:
-            raise InputError(f"The grid has {len(self.cells)} cells, and the limit is {MAX_CELLS}.")
+        if (cells := len(self.sparsities) * len(self.smoothnesses)) > MAX_CELLS:
+            raise _refused(f"The grid has {cells} cells, and the limit is {MAX_CELLS}.")
         if self.margin not in get_args(Margin):
-            raise InputError(f"The margin must be auto, hard or soft, not {self.margin!r}.")
+            raise _refused(f"The margin must be auto, hard or soft, not {self.margin!r}.")
         if not 0 < self.cost < math.inf:
-            raise InputError("The cost must be above zero.")
-        if not (3 <= self.folds <= 20 and 1 <= self.repeats <= 100 and self.seed >= 0):
-            raise InputError("Use 3 to 20 folds, 1 to 100 repeats, and a seed of zero or more.")
+            raise _refused("The cost must be above zero.")
+        if self.folds not in range(3, 21) or self.repeats not in range(1, 101) or self.seed < 0:
+            raise _refused("Use 3 to 20 folds, 1 to 100 repeats, and a seed of zero or more.")
+        if self.shuffles != 0 and self.shuffles not in range(19, 1000):
+            raise _refused("Use 19 to 999 shuffles: with fewer, no term could pass at 5%.")
 
     @property
     def cells(self) -> list[Cell]:
         return [Cell(sparsity, beta) for beta in self.smoothnesses for sparsity in self.sparsities]
+
+
+def _refused(message: str) -> InputError:
+    return InputError(message, "option")

@@ -25,6 +25,9 @@ NEAR = 0.2  # genes and samples within this share of their threshold join the wo
 class InseparableError(InputError):
     """No hyperplane separates the classes, so the hard margin has no solution."""
 
+    def __init__(self, message: str, kind: str = "inseparable") -> None:
+        super().__init__(message, kind)
+
 
 @dataclass(frozen=True)
 class Solution:

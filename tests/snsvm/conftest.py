@@ -27,7 +27,7 @@ class World:
             pd.DataFrame({"child": terms[:2], "parent": "T:parent"}),
             pd.DataFrame({"term": np.repeat(terms, 15), "gene": self.genes}),
         )
-        self.settings = Settings((50, 3), (0, 10), folds=3, repeats=2)
+        self.settings = Settings((50, 3), (0, 10), folds=3, repeats=2, shuffles=19)
 
     def tables(self, labels, *, seed=0, effect=1.5, twice=False):
         """Expression and labels; `twice` measures each patient two times, almost alike."""

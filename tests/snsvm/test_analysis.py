@@ -7,8 +7,10 @@ import pytest
 from graphgonet_core.errors import InputError
 from graphgonet_core.profiles import Upload
 from graphgonet_core.snsvm import Cell, InseparableError, Settings, SparseNetworkSVC, analyse, read_network
+from graphgonet_core.snsvm.checks import repeated_folds
+from graphgonet_core.snsvm.enrichment import TermTest
 from graphgonet_core.snsvm.grid import Task, fit_grid, prepare
-from graphgonet_core.snsvm.validation import choose, deal_folds
+from graphgonet_core.snsvm.validation import choose
 
 
 def test_the_planted_chain_is_found_and_grows_with_smoothness(world, result):
@@ -20,7 +22,10 @@ def test_the_planted_chain_is_found_and_grows_with_smoothness(world, result):
     linked = {*module.edges["a"], *module.edges["b"]}
     assert result.surface("connectedness").loc[10, 50] == len(linked) / len(module.genes)
     assert result.enrichment(Cell(50, 10)).index[:2].tolist() == ["T:0", "T:parent"]
-    assert result.validation.accuracy == 1
+    assert (result.validation.accuracy, result.validation.verdict) == (1, "better than chance")
+    assert result.validation.baselines == {"commonest_class": 12 / 21, "logistic_regression": 1}
+    assert result.enrichment().query("enriched").index[0] == "T:0"
+    assert not result.cautions
     assert result.about.candidates == 290  # without the silent genes
     assert (result.about.fits, result.about.uncertified) == (4 * 13, 0)
 
@@ -40,16 +45,22 @@ def test_the_grid_holds_the_estimators_weights(world, cohort, result):
 def test_nested_accuracy_and_frequencies_equal_a_plain_loop(world):
     cohort = world.read(*world.tables(["ill"] * 9 + ["well"] * 12, effect=0.35))
     result, task = world.analyse(cohort), Task.of(cohort, world.network, world.settings)
+    every_gene = TermTest.build(world.ontology, pd.Index(world.genes[:290]), task.genes["gene"])
+    every_gene = replace(every_gene, shuffled_p=result.term_test.shuffled_p)
     right, times = [], 0
-    for dealt in deal_folds(cohort.table["label"], cohort.table["patient"].to_numpy(), world.settings):
+    for dealt in repeated_folds(cohort.table, world.settings):
         for fold in range(3):
             outer, calls = fit_grid(task, np.flatnonzero(dealt != fold), "hard"), np.zeros((21, 4), int)
             for other in {0, 1, 2} - {fold}:
                 inner = fit_grid(task, np.flatnonzero((dealt != fold) & (dealt != other)), "hard")
                 calls[dealt == other] = inner.calls[dealt == other]
-            cell = choose(calls[None, dealt != fold], task.labels[dealt != fold], outer.report)
+            tables = [every_gene.table(weights.nonzero()[0]) for weights in outer.modules.weights.toarray()]
+            report = outer.modules.report.assign(
+                enriched_terms=[(table["fdr"] <= 0.05).sum() for table in tables]
+            )
+            cell = choose(calls[None, dealt != fold], task.labels[dealt != fold], report)
             right += list((outer.calls[:, cell] == task.labels)[dealt == fold])
-            times += outer.weights.toarray()[3] != 0
+            times += outer.modules.weights.toarray()[3] != 0
     assert 0.5 < result.validation.accuracy == np.mean(right) < 1
     expected = pd.Series(times / 6, task.genes["gene"])
     frequency = result.stability(Cell(3, 10))["frequency"]
@@ -63,13 +74,54 @@ def test_held_out_samples_do_not_touch_a_fit(world, cohort):
     one, two = (
         fit_grid(Task.of(c, world.network, world.settings), np.arange(15), "hard") for c in (cohort, changed)
     )
-    np.testing.assert_array_equal(one.weights.toarray(), two.weights.toarray())
+    np.testing.assert_array_equal(one.modules.weights.toarray(), two.modules.weights.toarray())
 
 
 def test_noise_measured_twice_a_patient_scores_as_chance(world):
     result = world.analyse(world.read(*world.tables(["ill", "well"] * 15, effect=0, twice=True)))
     assert result.validation.patients == 30
-    assert result.validation.interval[0] < 0.5
+    assert result.validation.verdict == "no better than chance"
+    assert "should not be interpreted" in result.finding
+
+
+def test_copies_under_random_labels_stay_together_and_are_reported(world, tmp_path):
+    counts, table = world.tables(["ill", "well"] * 15, effect=0)
+    copies = pd.concat([counts.add_suffix(suffix) for suffix in "abc"], axis=1)
+    result = analyse(
+        copies, world.network, world.settings, labels=[*table["label"]] * 3, ontology=world.ontology
+    )
+    assert (result.validation.patients, result.validation.better_than_chance) == (30, False)
+    result.save(tmp_path)
+    (caution,) = result.load(tmp_path).cautions
+    assert caution.kind == "duplicates" and "90 samples" in caution and "secret" not in caution
+    assert [caution.kind for caution in result.score(counts).cautions] == ["chance"]
+
+
+def test_terms_that_come_of_co_expression_alone_do_not_pass(world):
+    """Each chain rises and falls as one, whatever the class, so its genes enter a module together."""
+    settings, passed = Settings((10,), (30,), folds=3, repeats=1, shuffles=19), []
+    for seed in range(6):
+        counts, table = world.tables(["ill", "well"] * 6, effect=0, seed=seed)
+        chains = np.random.default_rng(seed).normal(0, 1, (20, 12)).repeat(15, axis=0)
+        result = world.analyse(world.read((counts * 2**chains).round(), table), settings)
+        rows = result.selection.query("weight != 0")["gene"]
+        tests = result.term_test, replace(result.term_test, shuffled_p=())
+        passed.append([test.table(rows)["fdr"].min() <= 0.05 for test in tests])
+    calibrated, naive = np.sum(passed, axis=0)
+    assert calibrated <= 1 and naive >= 5
+
+
+def test_a_cohort_with_a_signal_but_no_term_says_so(world):
+    counts, table = world.tables(["ill", "well"] * 8, effect=0)
+    counts.iloc[2:200:15, ::2] *= 4  # one gene of each chain
+    result = world.analyse(world.read(counts, table))
+    assert result.finding.startswith("The classes can be told apart, but no term")
+
+
+def test_no_term_is_enriched_without_validation(result):
+    guessing = replace(result.validation, confusion=result.validation.confusion * 0 + 10)
+    assert result.enrichment()["enriched"].any()
+    assert not replace(result, validation=guessing).enrichment()["enriched"].any()
 
 
 def test_each_of_three_classes_gets_its_own_module(world):
@@ -103,11 +155,13 @@ def test_inseparable_classes_get_the_soft_margin_and_may_leave_a_module_empty(wo
         world.analyse(cohort, replace(world.settings, margin="hard"))
 
 
-def test_the_choice_is_the_smallest_connected_module_among_the_accurate():
+def test_the_choice_is_the_most_informative_accurate_module_or_else_the_smallest_connected():
     labels = np.arange(20) % 2
     calls = np.tile(labels[None, :, None], 4)
     calls[0, :8, 0] ^= 1
-    report = pd.DataFrame({"size": [5, 10, 40, 90], "connectedness": [1, 0.2, 0.5, 0.9]})
+    report = pd.DataFrame({"size": [5, 10, 40, 90], "connectedness": [1, 0.2, 0.5, 0.9], "enriched_terms": 0})
+    assert choose(calls, labels, report.assign(enriched_terms=[9, 2, 4, 6])) == 1
+    assert choose(calls, labels, report.assign(enriched_terms=[9, 0, 0, 1])) == 3
     assert choose(calls, labels, report) == 2
     assert choose(calls, labels, report.assign(connectedness=[1, 0.2, 0.1, 0.3])) == 3
 
@@ -122,12 +176,16 @@ def test_progress_counts_up_and_can_stop_the_work(world, cohort):
 
     with pytest.raises(TimeoutError):
         world.analyse(cohort, progress=progress)
-    assert seen == [(0, 13), (1, 13), (2, 13), (3, 13)]
+    assert seen == [(0, 32), (1, 32), (2, 32), (3, 32)]
 
 
 @pytest.mark.parametrize(
     ("labels", "message"),
-    [(["ill"] * 8, "only one class"), (["ill"] * 2 + ["well"] * 6, "Too few patients.* ill:")],
+    [
+        (["ill"] * 8, "only one class"),
+        (["ill"] * 2 + ["well"] * 6, "Too few patients.* ill:"),
+        ([str(age) for age in range(40, 52)], "continuous measure"),
+    ],
 )
 def test_unusable_labels_are_refused(world, labels, message):
     with pytest.raises(InputError, match=message):
@@ -149,6 +207,8 @@ def test_a_network_of_other_genes_is_refused(cohort):
         {"margin": "firm"},
         {"cost": 0},
         {"folds": 2},
+        {"folds": 3.5},
+        {"shuffles": 10},
     ],
 )
 def test_bad_settings_are_refused(options):

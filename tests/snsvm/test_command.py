@@ -16,7 +16,7 @@ def run(world, tmp_path, monkeypatch):
     counts.to_csv("counts.csv")
     table.to_csv("labels.csv", index=False)
     (tmp_path / "edges.csv").write_text(world.edges)
-    start = "snsvm counts.csv labels.csv --out svm --unit counts --sparsity 3 --smoothness 10 --repeats 1 "
+    start = "snsvm counts.csv labels.csv --out svm --unit counts --sparsity 3 --smoothness 10 --repeats 1 --shuffles 19 "
     return lambda options: CliRunner().invoke(app, start + options, catch_exceptions=False).stdout
 
 
@@ -30,11 +30,18 @@ def test_it_prints_and_saves_the_same_result_and_keeps_an_earlier_one(run):
     )
     with pytest.raises(InputError, match="--overwrite"):
         run("--network edges.csv")
-    assert "6 ill, 6 other, 6 well; 290 genes" in run("--network edges.csv --overwrite")
+    text = run("--network edges.csv --overwrite")
+    assert text.startswith("The SVM is better than chance.") and "6 ill, 6 other, 6 well; 290 genes" in text
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [("", "fetch string"), ("--network edges.csv --keep label=MDS", "No sample has")]
+    ("options", "message"),
+    [
+        ("", "fetch string"),
+        ("--network edges.csv --keep label=MDS", "No sample has"),
+        ("--network missing.csv --folds 1", "3 to 20 folds"),
+        ("--network edges.csv --min-weight -1", "zero or more"),
+    ],
 )
 def test_mistakes_are_explained(run, options, message):
     with pytest.raises(InputError, match=message):

@@ -1,5 +1,6 @@
 import gzip
 
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -86,3 +87,9 @@ def test_strings_download_is_read_with_the_names_beside_it(tmp_path, monkeypatch
 def test_bad_files_are_refused_with_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         edges_of(text)
+
+
+def test_a_dataframe_reads_as_its_file_would():
+    edges = pd.DataFrame({"from": ["TP53", "TP53"], "to": ["MDM2", "ATM"], "weight": [0.9, 0.2]})
+    network = read_network(edges, min_weight=0.5)
+    assert (network.genes.tolist(), network.adjacency[0, 1]) == (["4193", "7157"], 0.9)

@@ -1,7 +1,7 @@
 """`graphgonet snsvm`: a gene module for a cohort, from the sparse network-regularised SVM."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -9,13 +9,22 @@ from graphgonet_core.cli import options
 from graphgonet_core.cli.console import progress_bar, show, show_json, show_notes
 from graphgonet_core.errors import InputError
 
+if TYPE_CHECKING:
+    from graphgonet_core.snsvm import Network, Result
+
+SHOWN = 10  # genes, and terms
+
 
 def command(
     expression: options.Expression,
     labels: options.Labels,
     out: Annotated[Path, Option(help="The folder for the result.")],
     network: Annotated[
-        Path | None, Option(help="An edge list or STRING's links file. Default: the fetched STRING.")
+        Path | None,
+        Option(
+            help="An edge list, STRING's links file, or `complexes` for the built-in network of protein "
+            "complexes. Default: the fetched STRING."
+        ),
     ] = None,
     sparsity: Annotated[
         list[float] | None,
@@ -42,71 +51,88 @@ def command(
     ] = None,
     folds: Annotated[int, Option(help="Folds of cross-validation.")] = 5,
     repeats: Annotated[int, Option(help="Repeats of it; each training set is one resample.")] = 4,
+    shuffles: Annotated[int, Option(help="Fits to shuffled labels, which calibrate enrichment.")] = 39,
     seed: int = 0,
     name: Annotated[str, Option(help="A title for the result.")] = "",
     description: Annotated[str, Option(help="Sources and caveats to show with it.")] = "",
     overwrite: options.Overwrite = False,
     as_json: options.AsJson = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Find a small connected gene module that separates the classes, and the processes enriched in it."""
     from graphgonet_core.cli.cohorts import open_cohort
-    from graphgonet_core.snsvm import Settings, analyse, fetched_string, read_network
+    from graphgonet_core.snsvm import Settings, analyse
     from graphgonet_core.snsvm.result import FORMAT
 
-    grid = tuple(sparsity or Settings.sparsities), tuple(smoothness or Settings.smoothnesses)
-    settings = Settings(*grid, margin=margin, cost=cost, folds=folds, repeats=repeats, seed=seed)
-    FORMAT.check_destination(out, overwrite=overwrite)
-    if not (network := network or fetched_string()):
-        raise InputError("Give a network with --network, or download one with `graphgonet fetch string`.")
-    edges = read_network(network, proteins=proteins, min_weight=min_weight)
-    show_notes(edges.notes)
-    cohort = open_cohort(
-        expression,
-        labels,
-        keep,
-        label_column=label_column,
-        patient_column=patient_column,
-        unit=unit,
-        probe_map=probe_map,
+    settings = Settings(
+        sparsities=tuple(sparsity or Settings.sparsities),
+        smoothnesses=tuple(smoothness or Settings.smoothnesses),
+        margin=margin,
+        cost=cost,
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        shuffles=shuffles,
     )
-    with progress_bar("Fitting") as update:
-        result = analyse(
-            cohort,
-            edges,
-            settings,
-            name=name,
-            description=description,
-            progress=lambda done, of: update(completed=done, total=of),
-        )
-    result.save(out, overwrite=overwrite)
-    summary = result.summary()
-    if summary["uncertified"]:
-        show(
-            f"Warning: no certified optimum in {summary['uncertified']} of {summary['fits']} fits.",
-            error=True,
-        )
-    show_json(summary) if as_json else show(_text(summary))
+    with FORMAT.reserve(out, overwrite=overwrite):
+        edges = _open_network(network, proteins, min_weight)
+        show_notes(edges.notes)
+        columns = {"label_column": label_column, "patient_column": patient_column}
+        cohort = open_cohort(expression, labels, keep, unit=unit, probe_map=probe_map, **columns)
+        with progress_bar("Fitting") as update:
+            result = analyse(
+                cohort,
+                edges,
+                settings,
+                name=name,
+                description=description,
+                progress=lambda done, total: update(completed=done, total=total),
+            )
+        result.save(out, overwrite=overwrite)
+    for caution in result.cautions:
+        show(f"Warning: {caution}", error=True)
+    if as_json:
+        show_json(result.summary())
+    else:
+        show(_text(result))
 
 
-def _text(summary: dict[str, Any]) -> str:
-    nested, (low, high) = summary["nested"], summary["nested"]["interval"]
+def _open_network(path: Path | None, proteins: Path | None, min_weight: float | None) -> "Network":
+    from graphgonet_core.snsvm import complex_network, fetched_string, read_network
+
+    if path == Path("complexes") and not path.is_file():
+        if proteins or min_weight is not None:
+            raise InputError("--proteins and --min-weight do not apply to --network complexes.", "option")
+        return complex_network()
+    if not (path := path or fetched_string()):
+        raise InputError(
+            "Give a network with --network, download one with `graphgonet fetch string`, or use the small "
+            "built-in one with `--network complexes`.",
+            "no_network",
+        )
+    return read_network(path, proteins=proteins, min_weight=min_weight)
+
+
+def _text(result: "Result") -> str:
+    about = result.about
+    classes = ", ".join(f"{size} {label}" for label, size in about.class_sizes.items())
     lines = [
-        f"{', '.join(f'{size} {label}' for label, size in summary['class_sizes'].items())}; "
-        f"{summary['candidates']:,} genes and {summary['network_edges']:,} edges.",
-        f"Sparsity {summary['sparsity']:g}, smoothness {summary['smoothness']:g}, "
-        f"{'hard' if summary['hard_margin'] else 'soft'} margin.",
-        f"Accuracy by nested cross-validation: {nested['accuracy']:.1%} "
-        f"(95% interval {low:.0%} to {high:.0%}); balanced {nested['balanced_accuracy']:.1%}.",
+        result.validation.sentence,
+        result.finding,
+        f"\n{classes}; {about.candidates:,} genes and {about.network_edges:,} edges.",
+        f"{str(result.chosen).capitalize()}, {'hard' if about.hard_margin else 'soft'} margin.",
     ]
-    for label, module in summary["modules"].items():
+    for label in result.targets:
+        module, terms = result.module(label=label), result.enrichment(label=label).query("enriched")
         lines += [
-            f"\n{label}: {module['size']:,} genes, "
-            f"{module['connectedness']:.0%} of them with a neighbour in the module.",
-            "  " + ", ".join(f"{gene['symbol']} {gene['weight']:+.2g}" for gene in module["genes"][:10]),
-            f"  Terms enriched at a false discovery rate of 5%: {len(module['terms'])}",
+            f"\n{label}: {len(module.genes):,} genes, {module.connectedness:.0%} of them with a neighbour in "
+            "the module.",
+            "  "
+            + ", ".join(f"{gene.symbol} {gene.weight:+.2g}" for gene in module.genes[:SHOWN].itertuples()),
+            f"  Terms enriched at a false discovery rate of 5%: {len(terms)}",
             *(
-                f"  {term['id']}  {term['name']}: {term['hits']} of {term['size']}, FDR {term['fdr']:.1g}"
-                for term in module["terms"][:10]
+                f"  {term.Index}  {term.name}: {term.hits} of {term.size}, p {term.p:.0e}, FDR {term.fdr:.2g}"
+                for term in terms[:SHOWN].itertuples()
             ),
         ]
     return "\n".join(lines)

@@ -99,6 +99,15 @@ class Ensemble:
                     kernels.select(pre, scratch, terms[number], values[number])
             yield Selection(*(np.concatenate(part)[: len(self)] for part in (terms, np.tanh(values))))
 
+    def activations(self, x: np.ndarray) -> np.ndarray:
+        """Equation 3 for every term of one sample, selected or not, averaged over the members."""
+        pre, h = np.empty((2, len(self.graph), WIDTH), np.float32)
+        total = np.zeros(len(self.graph), np.float32)
+        for span, block in zip(self._spans, self._blocks, strict=True):
+            kernels.propagate(self._wiring, block, x, pre, h)
+            total += h[:, : span.stop - span.start].sum(axis=1)
+        return total / len(self)
+
     def relevances(self, selection: Selection) -> np.ndarray:
         """Equation 5, as (members, terms kept, classes)."""
         member = np.arange(len(self))[:, None]

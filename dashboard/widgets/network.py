@@ -1,9 +1,13 @@
 """The one way a page shows a pyvis network."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 from pyvis.network import Network
 
-from graphgonet_core.figures.network import DRAW_SCRIPT, NETWORK_STYLE, network_data, vis_script
+from graphgonet_core.figures.network import DRAW_SCRIPT, NETWORK_STYLE, ZOOM_BUTTONS, network_data, vis_script
+
+from .charts import _file_name
 
 # The library is an element of its own that never changes, so Streamlit sends it to a browser only once.
 _library = st.components.v2.component(
@@ -12,11 +16,11 @@ _library = st.components.v2.component(
 )
 _drawing = st.components.v2.component(
     "network",
-    html='<div class="network" role="img"></div><button>Download PNG</button>',
+    html=f'{ZOOM_BUTTONS}<div class="network" role="img"></div><button class="save">Download PNG</button>',
     css=NETWORK_STYLE
     + """
     .network { color: var(--st-text-color); }
-    button { display: block; margin-left: auto; padding: 0; border: 0; background: none; cursor: pointer;
+    .save { display: block; margin-left: auto; padding: 0; border: 0; background: none; cursor: pointer;
       font: inherit; font-size: 0.8rem; color: inherit; opacity: 0.7; }
     """,
     js=DRAW_SCRIPT
@@ -30,12 +34,12 @@ _drawing = st.components.v2.component(
         box.drawing = drawing;
         box.view?.destroy();
         box.style.height = data.height;
-        box.view = drawNetwork(box, data, (node) => setTriggerValue("clicked", node));
+        box.view = drawNetwork(box, parentElement, data, (node) => setTriggerValue("clicked", node));
       };
       window.vis ? draw() : window.addEventListener("vis-network", draw, { once: true });
-      parentElement.querySelector("button").onclick = () => {
+      parentElement.querySelector(".save").onclick = () => {
         const href = box.querySelector("canvas").toDataURL();
-        Object.assign(document.createElement("a"), { href, download: `${data.name}.png` }).click();
+        Object.assign(document.createElement("a"), { href, download: `${data.file}.png` }).click();
       };
       return () => box.isConnected || box.view?.destroy();
     };
@@ -43,12 +47,13 @@ _drawing = st.components.v2.component(
 )
 
 
-def show_network(network: Network, name: str) -> str | None:
+def show_network(network: Network, name: str, *, about: Mapping[str, str] = {}) -> str | None:
     """Draw a network from `blank_network`. Returns a node's id on the one run that follows a click on it.
 
-    `name` is its key and the name of its PNG. Once drawn, its element matches `.network[data-drawn]`.
+    `name` is its key, and with the values of `about` the name of its PNG. Once drawn, its element matches
+    `.network[data-drawn]`.
     """
     with st.container(gap=None):
         _library(key=f"{name}-library")
-        data = network_data(network) | {"name": name}
+        data = network_data(network) | {"name": name, "file": _file_name(name, about)}
         return _drawing(key=name, data=data, on_clicked_change=lambda: None).get("clicked")

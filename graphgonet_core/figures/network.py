@@ -11,8 +11,15 @@ from pyvis.network import Network
 from graphgonet_core.figures.style import NEUTRAL
 
 DRAW_SCRIPT = files(__package__).joinpath("network.js").read_text(encoding="utf-8")
+ZOOM_BUTTONS = """<div class="zoom" role="group" aria-label="Zoom">
+<button data-zoom="1.5" aria-label="Zoom in">+</button>
+<button data-zoom="0.66" aria-label="Zoom out">&minus;</button>
+<button data-zoom="0">Fit</button></div>"""
 NETWORK_STYLE = """
-.vis-network { outline: none; }
+.vis-network:not(:focus-visible) { outline: none; }
+.zoom { display: flex; gap: 4px; justify-content: flex-end; margin-bottom: 4px; }
+.zoom button { min-width: 36px; height: 32px; border: 1px solid #8c8c8c80; border-radius: 6px; background: none;
+  color: inherit; font: inherit; cursor: pointer; }
 .vis-tooltip { position: absolute; visibility: hidden; z-index: 5; pointer-events: none; width: max-content;
   max-width: 340px; padding: 6px 9px; border-radius: 4px; background: #1c2630; color: #fff;
   border: 1px solid #8c8c8c; font: 13px/1.35 sans-serif; white-space: pre-wrap; }
@@ -22,15 +29,18 @@ NETWORK_STYLE = """
 def blank_network(height: int, *, directed: bool = False, **options: dict[str, Any]) -> Network:
     """A still network, `height` pixels high. Give each node its `x` and `y`, a `label` and a tooltip `title`.
 
-    Labels and titles are always plain text. `options` are vis-network's, by section: `edges={"width": 2}`.
+    Labels and titles never become HTML. `options` are vis-network's, by section: `edges={"width": 2}`.
     """
     defaults: dict[str, dict[str, Any]] = {
         "physics": {"enabled": False},
         "layout": {"improvedLayout": False, "randomSeed": 0},
         "nodes": {},
         "edges": {"color": NEUTRAL, "smooth": False},
-        # The wheel is left to scroll the page.
-        "interaction": {"hover": True, "tooltipDelay": 100, "zoomView": False},
+        "interaction": {
+            "hover": True,
+            "tooltipDelay": 100,
+            "keyboard": {"enabled": True, "bindToWindow": False, "autoFocus": False},
+        },
     }
     network = Network(height=f"{height}px", directed=directed, cdn_resources="in_line")
     network.options = {name: defaults.get(name, {}) | options.get(name, {}) for name in defaults | options}
@@ -53,7 +63,8 @@ def network_html(network: Network) -> str:
     """A page that shows the network and needs nothing else."""
     data = htmlsafe_json_dumps(network_data(network))
     return (
-        f'<!doctype html><meta charset="utf-8"><style>{NETWORK_STYLE}</style>'
+        f'<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        f"<style>{NETWORK_STYLE}</style>{ZOOM_BUTTONS}"
         f'<div id="box" style="height: {network.height}"></div><script>{vis_script()}</script>'
-        f'<script>{DRAW_SCRIPT}drawNetwork(document.getElementById("box"), {data});</script>'
+        f'<script>{DRAW_SCRIPT}drawNetwork(document.getElementById("box"), document, {data});</script>'
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,12 @@ class Adjacency:
         return found
 
 
+class Labels(NamedTuple):
+    ids: np.ndarray
+    names: np.ndarray
+    sources: np.ndarray
+
+
 @dataclass(frozen=True)
 class TermGraph:
     """Terms in order of level, so that every child comes before its parents.
@@ -67,6 +73,13 @@ class TermGraph:
 
     def __len__(self) -> int:
         return len(self.terms)
+
+    @cached_property
+    def labels(self) -> Labels:
+        """Columns of `terms` as plain arrays, which are far quicker to ask once a sample."""
+        return Labels(
+            self.terms.index.to_numpy(), self.terms["name"].to_numpy(), self.terms["source"].to_numpy()
+        )
 
     @cached_property
     def parents(self) -> Adjacency:

@@ -10,35 +10,50 @@ from graphgonet_core.explanation.subgraph import subgraph
 from graphgonet_core.ontology.graph import Adjacency, TermGraph
 
 
-def draw(count, edges, chosen):
-    """Terms T0, T1, ... with a gene each; an edge is (child, parent)."""
+def draw(count, edges, chosen, genes_each=1):
+    """Terms T0, T1, ...; an edge is (child, parent)."""
     children = Adjacency.from_pairs([edge[1] for edge in edges], [edge[0] for edge in edges], count)
     ids = [f"T{number}" for number in range(count)]
-    genes = [len(children.reachable(term)) for term in range(count)]
+    genes = [genes_each * len(children.reachable(term)) for term in range(count)]
     terms = pd.DataFrame({"name": ids, "definition": "", "genes": genes}, ids)
     links = Adjacency.from_pairs(np.arange(count), np.arange(count), count)
     graph = TermGraph(terms, pd.Index(ids), children, links)
-    used = tuple(TermEvidence(ids[n], ids[n], 1 + n, 1, 0, "higher", (), 0, ids[n]) for n in chosen)
+    used = tuple(
+        TermEvidence(ids[n], ids[n], 1 + n, 1, 0, "higher", ("A",), 0, ids[n], "A", False, "GO")
+        for n in chosen
+    )
     return graph, subgraph(graph, Evidence("A", None, 0, 0, 0, 0, used))
 
 
-def test_only_ancestors_that_join_terms_are_kept():
-    _, part = draw(6, [(0, 2), (2, 3), (1, 3), (3, 4), (4, 5)], [0, 1])
-    assert part.nodes["level"].to_dict() == {"T0": 1, "T1": 1, "T3": 0}
-    assert part.nodes["row"].to_dict() == {"T1": 0, "T0": 1, "T3": 0.5}
-    assert part.edges.set_index("child")["direct"].to_dict() == {"T0": False, "T1": True}
-    assert part.table.loc["T0", "parents"] == "T3"
+CHAIN = [(0, 2), (2, 3), (1, 3), (3, 4), (4, 5)]
 
 
-@given(st.sets(st.sampled_from(list(combinations(range(10), 2)))), st.sets(st.integers(0, 9), min_size=1))
-def test_any_graph_is_drawn_truly_and_without_overlaps(edges, chosen):
-    graph, part = draw(10, sorted(edges), sorted(chosen))
-    nodes = part.nodes
-    assert set(nodes["relevance"].dropna().index) == {f"T{term}" for term in chosen}
-    for edge in part.edges.itertuples():
+def test_only_the_root_and_ancestors_that_join_terms_are_kept():
+    _, part = draw(6, CHAIN, [0, 1])
+    places = {node.id: (node.level, node.row) for node in part.nodes}
+    assert places == {"T0": (2, 1), "T1": (2, 0), "T3": (1, 0.5), "T5": (0, 0.5)}
+    assert {edge.child: edge.direct for edge in part.edges} == {"T0": False, "T1": True, "T3": False}
+    assert part.table.loc["T0", ["heading", "name", "parents"]].tolist() == ["A", "T0", "T3"]
+
+
+def test_a_broad_ancestor_is_left_out():
+    _, part = draw(6, CHAIN, [0, 1], genes_each=300)
+    assert part.table["parents"].to_dict() == {"T0": "T5", "T1": "T5", "T5": ""}
+
+
+@given(
+    st.sets(st.sampled_from(list(combinations(range(10), 2)))),
+    st.sets(st.integers(0, 9), min_size=1),
+    st.sampled_from([1, 300]),
+)
+def test_any_graph_is_drawn_truly_and_without_overlaps(edges, chosen, genes_each):
+    graph, part = draw(10, sorted(edges), sorted(chosen), genes_each)
+    nodes = {node.id: node for node in part.nodes}
+    assert {node.id for node in part.nodes if node.evidence} == {f"T{term}" for term in chosen}
+    for edge in part.edges:
         child, parent = int(edge.child[1:]), int(edge.parent[1:])
         assert child in graph.children.reachable(parent)
         assert edge.direct == ((child, parent) in edges)
-        assert nodes.loc[edge.parent, "level"] < nodes.loc[edge.child, "level"]
-    for _, rows in nodes.groupby("level")["row"]:
-        assert (np.diff(np.sort(rows)) >= 1).all()
+        assert nodes[edge.parent].level < nodes[edge.child].level
+    for first, second in combinations(part.nodes, 2):
+        assert first.level != second.level or abs(first.row - second.row) >= 1

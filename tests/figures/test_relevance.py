@@ -13,8 +13,9 @@ def rectum(demo_model):
 def test_the_bars_add_up_to_the_score_with_one_bar_a_group(rectum, versus):
     chart, evidence = figures.relevance_chart(rectum, versus=versus), rectum.why(versus=versus)
     assert sum(x for trace in chart.data for x in trace.x) == pytest.approx(evidence.score)
-    segments = {pair for trace in chart.data[:2] for pair in zip(trace.customdata, trace.y, strict=True)}
-    assert segments == {(term.id, term.group) for term in evidence.terms}
+    places = {term: y for trace in chart.data[:2] for term, y in zip(trace.customdata, trace.y, strict=True)}
+    assert places == {term.id: places[term.group] for term in evidence.terms}
+    assert len(set(places.values())) == len(evidence.groups)
     assert f"{evidence.score:+.2f}" in chart.layout.annotations[-1].text
 
 

@@ -1,16 +1,20 @@
 """The evidence for a call: its terms, its genes, and similar patients."""
 
-import streamlit as st
+from typing import Any
 
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from graphgonet_core.explanation.key_genes import key_genes
 from graphgonet_core.explanation.neighbours import neighbours
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.explanation.subgraph import subgraph
-from graphgonet_core.figures import wording
+from graphgonet_core.figures import term_wording, wording
 from graphgonet_core.figures.patient import gene_chart, placement_chart
 from graphgonet_core.figures.relevance import relevance_chart, relevance_numbers
 from graphgonet_core.figures.subgraph import subgraph_network
-from graphgonet_core.figures.tables import key_genes, shown_evidence
 from graphgonet_core.io.export import csv_bytes
+from graphgonet_core.model.headings import small_print
 
 from ..charts import show_figure
 from ..network import show_network
@@ -19,16 +23,14 @@ from .layout import row
 from .term import open_term
 
 
-def show_terms(explanation: Explanation) -> None:
+def show_terms(explanation: Explanation, choices: dict[str, Any] | None = None) -> None:
+    """`choices` belongs to the sample and outlasts the widgets. The rival is kept there, as "versus"."""
     model = explanation.model
-    summary, versus = st.container(), None
-    if len(model.classes) > 2:
-        with summary:
-            summary, rival = row("why", 2)
-        with rival:
-            versus = _choose_rival(explanation)
-    evidence = shown_evidence(explanation, versus)
-    summary.write(f"{plain(wording.evidence_summary(model, evidence))} Click a bar to open its term.")
+    summary, versus = _summary_and_rival(
+        explanation, st.session_state.setdefault("choices", {}) if choices is None else choices
+    )
+    evidence = explanation.why(versus=versus) if versus else explanation.evidence
+    summary.write(f"{plain(term_wording.evidence_summary(model, evidence))} Click a bar to open its term.")
 
     def note_bar() -> None:
         # A second click on a bar reaches Streamlit as an empty selection.
@@ -38,11 +40,14 @@ def show_terms(explanation: Explanation) -> None:
 
     chart = relevance_chart(explanation, versus=versus)
     show_figure(chart, relevance_numbers(evidence), "relevance", on_select=note_bar)
-    st.caption(wording.BARS_KEY)
+    st.caption(term_wording.bars_key(evidence))
     st.subheader("How the terms are related")
-    st.caption(f"{wording.SUBGRAPH_KEY} Point at a term for its definition, and click to open it.")
+    st.caption(f"{term_wording.SUBGRAPH_KEY} Point at a term for its definition, and click to open it.")
     node = show_network(subgraph_network(explanation, versus=versus), "subgraph")
-    names = {term.id: f"{term.name} ({term.id})" for term in evidence.terms}
+    names = {
+        term.id: f"{term.heading} ({small_print(term.name, term.supported, term.source)})"
+        for term in evidence.terms
+    }
 
     def note_choice() -> None:
         st.session_state["clicked-term"], st.session_state["term-choice"] = (
@@ -64,16 +69,19 @@ def show_terms(explanation: Explanation) -> None:
         open_term(explanation, term, versus)
 
 
-def show_genes(explanation: Explanation) -> None:
-    genes = key_genes(explanation, 15)
-    if genes.empty:
-        st.write("None of the genes behind these terms is in the file.")
-        return
-    st.write(
-        "The genes that carry most of the evidence. The percentage is each one's share of the terms shown."
+def show_genes(explanation: Explanation, choices: dict[str, Any] | None = None) -> None:
+    model = explanation.model
+    summary, versus = _summary_and_rival(
+        explanation, st.session_state.setdefault("choices", {}) if choices is None else choices
     )
-    show_figure(gene_chart(genes), genes.rename_axis("feature"), "key-genes")
-    st.caption(wording.genes_key(explanation.model))
+    genes = key_genes(explanation, 15, versus)
+    if genes.empty:
+        summary.write("None of the genes behind these terms is in the file.")
+        return
+    summary.write(f"{term_wording.key_genes_summary(genes)} The percentages are their shares.")
+    chart = gene_chart(genes, names=term_wording.range_names(model, explanation.evidence.target, versus))
+    show_figure(chart, genes.rename_axis("feature"), "key-genes")
+    st.caption(plain(term_wording.genes_key(model, versus)))
 
 
 def show_similar(explanation: Explanation) -> None:
@@ -98,8 +106,23 @@ def show_similar(explanation: Explanation) -> None:
     )
 
 
-def _choose_rival(explanation: Explanation) -> str | None:
+def _summary_and_rival(
+    explanation: Explanation, choices: dict[str, Any]
+) -> tuple[DeltaGenerator, str | None]:
+    """A place for a summary, and beside it the choice of a rival, if the model has more than one to offer."""
     model, call = explanation.model, explanation.call
-    ranked = sorted(model.classes, key=lambda label: -call.probabilities[label])
-    rivals = {f"Rather than {wording.class_name(model, label)}": label for label in ranked[1:]}
-    return rivals.get(st.selectbox("Why this class", ["Rather than any other", *rivals]))
+    if len(model.classes) == 2:
+        return st.container(), None
+    summary, beside = row("why", 2)
+    rivals = sorted(set(model.classes) - {call.label}, key=lambda label: (-call.probabilities[label], label))
+    names = {"": "Rather than any other"}
+    names |= {label: f"Rather than {wording.class_name(model, label)}" for label in rivals}
+
+    def keep_choice() -> None:
+        choices["versus"] = st.session_state["versus"]
+
+    st.session_state["versus"] = choices["versus"] if choices.get("versus") in names else ""
+    chosen = beside.selectbox(
+        "Why this type", names, format_func=names.__getitem__, key="versus", on_change=keep_choice
+    )
+    return summary, chosen or None

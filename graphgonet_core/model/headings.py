@@ -1,0 +1,108 @@
+"""What a term is called on screen: its name if its gene set as a whole supports that, or else its leading genes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from graphgonet_core.network.tracing import Trace, trace
+
+if TYPE_CHECKING:
+    from graphgonet_core.model.trained import TrainedModel
+
+LEADING_GENES, HEADING_GENES = 5, 3
+ONE_GENE = 0.5  # from this share on, the strongest gene stands alone
+WEAKEST = 0.2  # of the strongest gene's part
+TERMS_AT_ONCE = 64
+
+
+class LeadingGenes(NamedTuple):
+    genes: tuple[str, ...]  # strongest first; none if no gene of the term was measured
+    lower: tuple[str, ...]  # those of them that are below the reference
+    top_share: float
+
+
+def heading(name: str, supported: bool, genes: Sequence[str]) -> str:
+    """The title of a term, wherever it is shown.
+
+    >>> heading("Androgen response", True, ["KLK3"]), heading("zymogen activation", False, ["KLK3", "KLK2"])
+    ('Androgen response', 'KLK3, KLK2')
+    """
+    if supported:
+        return name
+    return ", ".join(genes[:HEADING_GENES]) or "Genes not measured"
+
+
+def small_print(name: str, supported: bool, source: str) -> str:
+    """What goes with `heading`: the term's source, and its name if the heading is not that."""
+    return source if supported else f"{source}: {name}"
+
+
+def rival_of(model: "TrainedModel", label: str, versus: str | None = None) -> str | None:
+    """`versus`, or the other class of a model that has two."""
+    if len(model.classes) == 2:
+        return model.classes[1 - model.classes.index(label)]
+    return versus
+
+
+def expression_of(model: "TrainedModel", label: str, tissue: str | None) -> tuple[np.ndarray, np.ndarray]:
+    mean, sd = (model.class_expression[name][model.classes.index(label)] for name in ("mean", "sd"))
+    return mean.astype(np.float32), sd.astype(np.float32)
+
+
+def leading_genes(
+    model: "TrainedModel", traced: Trace, rises: np.ndarray, measured: np.ndarray
+) -> list[LeadingGenes]:
+    """For each traced term, the measured genes that give most to it.
+
+    `rises` is each feature's standardised distance from the reference, and `measured` whether it has a value.
+    """
+    symbols, rises = model.symbols[traced.features], rises[traced.features]
+    strength = abs(traced.weights * rises)
+    whole = strength.sum(axis=1)
+    strength *= measured[traced.features]
+    pull = strength * rises
+    if model.normaliser.kind == "probe":  # several probe sets may stand for one gene
+        codes, symbols = pd.factorize(symbols)
+        strength, pull = (np.array([np.bincount(codes, row) for row in rows]) for rows in (strength, pull))
+    found = []
+    for own_strength, own_pull, own_whole in zip(strength, pull, whole, strict=True):
+        (own,) = (own_strength > 0).nonzero()
+        if not len(own):
+            found.append(LeadingGenes((), (), 0.0))
+            continue
+        own = own[np.argsort(-own_strength[own], kind="stable")[:LEADING_GENES]]
+        strongest = own_strength[own[0]]
+        share = float(strongest / own_whole)
+        own = own[:1] if share >= ONE_GENE else own[own_strength[own] >= WEAKEST * strongest]
+        found.append(LeadingGenes(tuple(symbols[own]), tuple(symbols[own[own_pull[own] <= 0]]), share))
+    return found
+
+
+def headings(
+    model: "TrainedModel", label: str, terms: Sequence[int] | np.ndarray, tissue: str | None = None
+) -> pd.DataFrame:
+    """How to show `terms`, which are positions in the graph, for a class as a whole.
+
+    Returns:
+        By term id: `name`, `source`, `supported`, the leading `genes` of the class's mean profile, `heading`
+        and `small_print`.
+    """
+    terms = np.asarray(terms, np.int64)
+    supported = model.supported(label, tissue)[terms]
+    if rival := rival_of(model, label):
+        supported = supported | model.supported(rival)[terms]
+    profile = expression_of(model, label, tissue)[0]
+    (selection,) = model.ensemble.select([profile])
+    genes = []
+    for start in range(0, len(terms), TERMS_AT_ONCE):
+        traced = trace(model.ensemble, profile, selection, terms[start : start + TERMS_AT_ONCE])
+        genes += [found.genes for found in leading_genes(model, traced, profile, np.ones(len(profile), bool))]
+    table = model.graph.terms.iloc[terms][["name", "source"]].rename_axis("id")
+    return table.assign(
+        supported=supported,
+        genes=genes,
+        heading=list(map(heading, table["name"], supported, genes)),
+        small_print=list(map(small_print, table["name"], supported, table["source"])),
+    )

@@ -56,8 +56,7 @@ class SignIn(BaseModel, frozen=True, extra="forbid", defer_build=True):
             objects = ["*", claims.get("oid"), *groups]
             return name.lower() in (f"{claims['tid']}/{each}".lower() for each in objects)
         if kind == "group":
-            # With Entra ID a group of any other tenant could bear the same name.
-            return name in groups and "tid" not in claims
+            return name in groups
         return "@" not in entry and entry == claims.get("sub")
 
 

@@ -40,6 +40,8 @@ class Guard:
         if _is_open_demo():
             # A host's proxy may rename the server, which would then take its own pages for another site's.
             scope["headers"] = [header for header in scope["headers"] if header[0] != b"origin"]
+        if scope["type"] == "http" and settings().is_https:
+            scope["scheme"] = "https"  # behind a proxy, a redirect would otherwise lead to plain HTTP
         request = HTTPConnection(scope)
         downloads.connection_cookies.set(request.cookies)
 
@@ -113,8 +115,7 @@ def _add_headers(request: HTTPConnection, headers: MutableHeaders) -> None:
     if _is_page(request) or _is_download(request):
         # No cache may hand one visitor's cookie or report to the next, nor Back show a patient after Sign out.
         headers["Cache-Control"] = "no-store"
-    if (settings().url or "").startswith("https:"):
-        # Behind a proxy the server sees plain HTTP, and would not mark its cookies.
+    if settings().is_https:
         cookies = headers.getlist("set-cookie")
         del headers["set-cookie"]
         for cookie in cookies:

@@ -43,6 +43,10 @@ class Settings:
         """The path that `url` ends in, such as "/tumours", or nothing."""
         return urlsplit(self.url or "").path.rstrip("/")
 
+    @property
+    def is_https(self) -> bool:
+        return urlsplit(self.url or "").scheme == "https"
+
     def check(self, address: str | None) -> None:
         """Refuse to listen on `address` if that would let strangers reach the full app."""
         url = urlsplit(self.url or "http://localhost")

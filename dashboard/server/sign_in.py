@@ -4,6 +4,7 @@ import logging
 from typing import Any
 from urllib.parse import urlsplit
 
+from authlib.common.errors import AuthlibBaseError
 from authlib.common.urls import add_params_to_uri
 from authlib.integrations.starlette_client import OAuth
 from starlette.requests import Request
@@ -36,7 +37,7 @@ async def _start(request: Request) -> Response:
             provider.client_kwargs["code_challenge_method"] = "S256"
         response: Response = await provider.authorize_redirect(request, _callback(), prompt="select_account")
     except Exception as error:  # the network, the JSON and the provider each have errors of their own
-        return _failed("provider_down", error)
+        return _failed(_kind_of(error), error)
     request.session["page"] = request.query_params.get("page", "")[:500]
     return response
 
@@ -54,14 +55,11 @@ async def _finish(request: Request) -> Response:
         # Back, from the app, leads here a second time.
         return RedirectResponse(home, 303) if visits.signed_in(request.cookies) else sign_in_page("expired")
     try:
-        metadata = await provider.load_server_metadata()
-        token = await provider.authorize_access_token(
-            request, claims_options=_issuer_check(metadata["issuer"])
-        )
-        visit = Visit(dict(token["userinfo"]), token["id_token"], metadata.get("end_session_endpoint"))
+        token = await provider.authorize_access_token(request)
+        sign_out_url = provider.server_metadata.get("end_session_endpoint")
+        visit = Visit(dict(token["userinfo"]), token["id_token"], sign_out_url)
     except Exception as error:
-        # Only Authlib's errors have a code: the provider did answer, but not with a valid token.
-        return _failed("misconfigured" if hasattr(error, "error") else "provider_down", error)
+        return _failed(_kind_of(error), error)
     if (earlier := visits.signed_in(request.cookies)) and earlier.person != visit.person:
         visits.end(earlier)
     visits.begin(visit)
@@ -93,19 +91,13 @@ def _provider() -> Any:
     return OAuth().register("provider", **details, client_kwargs={"scope": "openid email profile"})
 
 
-def _issuer_check(issuer: str) -> dict[str, Any] | None:
-    """Entra ID's address for several tenants states its issuer as a template. Authlib checks any other."""
-    if "{tenantid}" not in issuer:
-        return None
-
-    def is_its_tenants(claims: dict[str, Any], found: str) -> bool:
-        return found == issuer.replace("{tenantid}", str(claims.get("tid")))
-
-    return {"iss": {"essential": True, "validate": is_its_tenants}}
+def _kind_of(error: Exception) -> str:
+    """Authlib objects only to what the provider did answer."""
+    return "misconfigured" if isinstance(error, AuthlibBaseError) else "provider_down"
 
 
 def _failed(kind: str, cause: object) -> Response:
-    _log.warning("A sign-in failed (%s): %.200r", kind, cause)
+    _log.warning("A sign-in failed (%s): %.400r", kind, str(cause) or cause)
     return sign_in_page(kind)
 
 

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from streamlit import config
+from streamlit.config_option import ConfigOption
 
 from graphgonet_core.errors import InputError
 
@@ -14,9 +15,8 @@ from graphgonet_core.errors import InputError
 def own_options() -> dict[str, Any]:
     """By dotted name, without those that a `STREAMLIT_*` variable sets."""
     text = files("graphgonet_streamlit").joinpath("config.toml").read_text(encoding="utf-8")
-    known = config.get_config_options()
     options = _flattened(tomllib.loads(text))
-    return {name: value for name, value in options if not os.environ.get(known[name].env_var)}
+    return {name: value for name, value in options if not os.environ.get(ConfigOption(name).env_var)}
 
 
 def check_in_force() -> None:

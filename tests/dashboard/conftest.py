@@ -34,8 +34,9 @@ def serve(tmp_path_factory):
     """`serve(*options)` starts `graphgonet serve` on a free port, until the module's tests are over."""
     with ExitStack() as running:
 
-        def start(*options, command=(*SERVE, "--port", "0"), env=None):
-            folder, log = tmp_path_factory.mktemp("server"), tmp_path_factory.mktemp("log") / "server.log"
+        def start(*options, command=(*SERVE, "--port", "0"), env=None, folder=None):
+            folder = folder or tmp_path_factory.mktemp("server")
+            log = tmp_path_factory.mktemp("log") / "server.log"
             with log.open("w") as output:
                 arguments = [*command, *map(str, options)]
                 process = subprocess.Popen(arguments, cwd=folder, env=env, stdout=output, stderr=output)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import streamlit as st
 from graphgonet_dashboard import shell
-from graphgonet_dashboard.server import access
+from graphgonet_dashboard.server import access, warm_up
 from graphgonet_dashboard.server.settings import settings
 from graphgonet_dashboard.widgets.text import plain
 
@@ -20,6 +20,7 @@ def home():
     if upload := st.file_uploader("File"):
         st.text(f"received {upload.size}")
         st.download_button("Download", upload.getvalue(), upload.name)
+        st.download_button("Made on a click", upload.getvalue, upload.name)
         st.button("Fail", on_click=int, args=[upload.name])
         if st.button("Refuse"):
             raise InputError(f"{upload.name} is empty.")
@@ -43,9 +44,11 @@ def audit(event, arguments):
 
 if __name__ == "__main__":
     sys.addaudithook(audit)
+    warm_up.start = lambda: None  # its pages need no model
     sys.modules["graphgonet_dashboard.views.home"] = SimpleNamespace(page=home)
     sys.modules["graphgonet_dashboard.views.markup"] = SimpleNamespace(page=markup)
-    shell.VIEWS[:] = [
+    shell.VIEWS.clear()
+    shell.VIEWS[""] = [
         shell.View("home", "Home", ":material/home:"),
         shell.View("markup", "Markup", ":material/edit:", in_demo=False),
     ]

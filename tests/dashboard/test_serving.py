@@ -1,38 +1,31 @@
 import os
 import re
-import socket
 import subprocess
 import sys
-import threading
 from contextlib import closing
 from http.client import HTTPConnection
-from http.server import ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from graphgonet_dashboard.server import access
+from graphgonet_dashboard.server import private_names, visits
 from graphgonet_dashboard.server.settings import Settings
 from playwright.sync_api import expect
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime import memory_media_file_storage
 
 from graphgonet_core.errors import InputError
-from tests.dashboard.oidc_provider import Provider
+from tests.dashboard.probing import PROBE, download, free_port, owner, upload
 
-PROBE = (sys.executable, str(Path(__file__).with_name("probe_server.py")), "serve", "--port", "0")
-STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(Path(access.__file__).parent.with_name("app.py")))
+ROOT = Path(__file__).parents[2]
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", "--server.port=0")
 WEBSOCKET = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
     "Sec-WebSocket-Version": "13",
     "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
 }
-SIGN_IN = """
-server_metadata_url = "{provider}/.well-known/openid-configuration"
-client_id = "graphgonet"
-client_secret = "hush"
-allow = ["*@hospital.example"]
-"""
 MARKUP = [
     "![x](/leak.png) [link](/there) <img src=/leak.png> <b>bold</b>",
     "**a** _b_ `c` ~~d~~ $e$ &amp; \\ | 试样",
@@ -40,11 +33,6 @@ MARKUP = [
     "1. http://localhost/x www.site.example ann@hospital.example",
     "> a -> b <- c <-> d -- e >= f <= g ~= h",
 ]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def ask(url, method="GET", **headers):
@@ -57,20 +45,6 @@ def ask(url, method="GET", **headers):
 
 def listening(server):
     return {c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"}
-
-
-def owner(page):
-    return page.get_by_text(re.compile("^owner ")).inner_text().split()[1]
-
-
-def upload(page, name, data):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
-
-
-def download(page):
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Download").click()
-    return started.value
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +81,7 @@ def test_an_owner_survives_a_reload_and_is_not_shared(local, visit):
     key = owner(page)
     page.reload()
     assert owner(page) == key != owner(visit(page.url))
-    assert access.BROWSER_COOKIE not in page.evaluate("document.cookie")
+    assert visits.BROWSER_COOKIE not in page.evaluate("document.cookie")
 
 
 def test_an_upload_reaches_neither_disk_nor_log_even_when_a_page_fails(local, visit):
@@ -128,15 +102,33 @@ def test_an_upload_reaches_neither_disk_nor_log_even_when_a_page_fails(local, vi
     assert not any(local.folder.iterdir())
 
 
-def test_nearly_identical_downloads_reach_their_own_visitors(local, visit):
+def test_a_download_is_its_own_visitors_alone_however_like_anothers(local, visit):
     files = [b"0" * 500_000 + digit + b"0" * 1_500_000 for digit in (b"1", b"2")]
     pages = [visit(local.url) for _ in files]
     for page, data in zip(pages, files, strict=True):
         upload(page, "same.tsv", data)
         expect(page.get_by_text("received")).to_be_visible()
-    assert [download(page).path().read_bytes() == data for page, data in zip(pages, files, strict=True)] == [
-        True
-    ] * 2
+    for button in ("Download", "Made on a click"):
+        got = [download(page, button) for page in pages]
+        assert [each.path().read_bytes() == data for each, data in zip(got, files, strict=True)] == [
+            True,
+            True,
+        ]
+        assert [page.request.get(got[0].url).status for page in pages] == [200, 403]
+        assert ask(got[0].url).status == 403
+
+
+@pytest.mark.parametrize("gone", ["spool_max_size", "_calculate_file_id"])
+def test_the_server_does_not_start_if_a_private_name_has_lost_its_use(gone, monkeypatch):
+    monkeypatch.setattr(memory_media_file_storage, "_calculate_file_id", None)  # to have it put back
+    if gone == "spool_max_size":
+        monkeypatch.delattr(MultiPartParser, gone)
+    else:
+        monkeypatch.setattr(
+            memory_media_file_storage.MemoryMediaFileStorage, "load_and_get_id", lambda *_: "1"
+        )
+    with pytest.raises(InputError, match=gone):
+        private_names.check_and_set()
 
 
 def test_markup_stays_text(local, visit):
@@ -159,7 +151,9 @@ def test_the_browser_is_told_to_load_from_nowhere_else(local, visit, outside_req
 def test_streamlit_run_is_as_safe_whatever_the_users_own_settings(serve, visit, tmp_path):
     (tmp_path / ".streamlit").mkdir()
     (tmp_path / ".streamlit/config.toml").write_text("[server]\naddress='127.0.0.2'\nenableCORS=false")
-    server = serve("--server.port=0", command=STREAMLIT, env=os.environ | {"HOME": str(tmp_path)})
+    server = serve(
+        "dashboard/app.py", command=STREAMLIT, folder=ROOT, env=os.environ | {"HOME": str(tmp_path)}
+    )
     assert listening(server) == {"127.0.0.1"}
     assert ask(server.url, Host="site.example").status == 403
     page = visit(server.url, color_scheme="dark")
@@ -167,12 +161,21 @@ def test_streamlit_run_is_as_safe_whatever_the_users_own_settings(serve, visit, 
     expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(17, 23, 29)")
 
 
-def test_an_open_server_does_not_start():
-    result = subprocess.run(
-        [*PROBE, "--url", "https://site.example"], capture_output=True, text=True, timeout=60
-    )
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ([*PROBE, "--url", "https://site.example"], "--sign-in"),
+        (
+            [*STREAMLIT, "--server.address=127.0.0.1", "--server.headless=1", ROOT / "dashboard/app.py"],
+            "top folder",
+        ),
+    ],
+    ids=["open to strangers", "without its settings"],
+)
+def test_an_unsafe_server_does_not_start(command, advice, tmp_path):
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert result.returncode == 2
-    assert "--sign-in" in result.stderr
+    assert advice in result.stderr
     assert "Traceback" not in result.stderr
 
 
@@ -208,63 +211,9 @@ def test_the_demo_takes_no_upload_and_works_under_a_path(serve, visit):
     assert refused.value.status == 403
 
 
-@pytest.fixture(scope="module")
-def provider():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-def test_sign_in_admits_the_listed_only(serve, visit, provider, tmp_path):
-    (tmp_path / "sign-in.toml").write_text(SIGN_IN.format(provider=provider))
-    port = free_port()
-    url = f"http://127.0.0.1:{port}"
-    server = serve("--sign-in", tmp_path / "sign-in.toml", "--port", port, "--url", url, command=PROBE)
-
-    def sign_in(name):
-        page = visit(url)
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_role("link", name=name).click()
-        return page
-
-    stranger = sign_in("bob")
-    expect(stranger.get_by_text("bob@elsewhere.example has no access")).to_be_visible()
-    expect(stranger.get_by_role("heading", name="Probe")).to_have_count(0)
-    page = sign_in("ann")
-    assert owner(page) == owner(sign_in("ann"))
-    upload(page, "a.tsv", b"private")
-    private = download(page)
-    assert private.path().read_bytes() == b"private"
-    assert stranger.request.get(private.url).status == 403
-    assert "hush" not in server.log
-    page.get_by_role("button", name="Sign out").click()
-    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
-    assert page.request.get(private.url).status == 403
-
-
-@pytest.mark.parametrize(
-    ("claims", "allowed"),
-    [
-        ({"sub": "1", "email": "ANN@hospital.example", "email_verified": True}, True),
-        ({"sub": "1", "email": "ann@hospital.example", "email_verified": False}, False),
-        ({"sub": "1", "email": "ann@hospital.example"}, False),
-        ({"sub": "1", "email": "ann@hospital.example.org", "email_verified": True}, False),
-        ({"sub": "*@hospital.example"}, False),
-        ({"sub": "u-42"}, True),
-    ],
-)
-def test_the_list_takes_verified_addresses_and_ids(claims, allowed):
-    allow = ("*@hospital.example", "u-42")
-    sign_in = access.SignIn(server_metadata_url="", client_id="", client_secret="", allow=allow)
-    assert sign_in.allows(claims) is allowed
-
-
-@pytest.mark.parametrize(
-    ("text", "message"), [(SIGN_IN.replace("allow", "#"), "allow: field required"), ("a b", "not valid TOML")]
-)
-def test_a_faulty_sign_in_file_is_explained_without_its_secret(tmp_path, text, message):
-    (tmp_path / "sign-in.toml").write_text(text)
-    with pytest.raises(InputError, match=message) as error:
-        access.read_sign_in(tmp_path / "sign-in.toml")
-    assert "hush" not in str(error.value)
+def test_the_hosted_demo_answers_to_any_name_and_in_a_frame(serve, visit):
+    server = serve("hosting/streamlit_app.py", command=STREAMLIT, folder=ROOT)
+    response = ask(server.url, Host="demo.example", Accept="text/html")
+    assert response.status == 200 and "frame-ancestors" not in response.headers["Content-Security-Policy"]
+    assert ask(f"{server.url}/_stcore/stream", Origin="https://demo.example", **WEBSOCKET).status == 101
+    expect(visit(server.url).get_by_text("takes no uploads")).to_be_visible()

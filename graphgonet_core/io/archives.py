@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.io.bundles import read_member
-from graphgonet_core.io.folders import MANIFEST, FolderFormat
+from graphgonet_core.io.folders import MANIFEST, FolderFormat, unpacked_bytes
 from graphgonet_core.io.sources import Upload
 
 MAX_UNPACKED_BYTES = 2**30
@@ -43,11 +43,12 @@ def unpack(upload: Upload, expected: FolderFormat, folder: Path) -> None:
                 raise too_large
             for name, part in parts.items():
                 (folder / name).write_bytes(read_member(archive, part))
-        # Parquet is compressed in its turn.
+        # Arrays and Parquet are compressed in their turn.
+        manifest = json.loads((folder / MANIFEST).read_bytes().decode(errors="replace"))
         tables = [pq.read_metadata(path) for path in folder.glob("*.parquet")]
         groups = [table.row_group(i) for table in tables for i in range(table.num_row_groups)]
         if (
-            sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES
+            unpacked_bytes(manifest) + sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES
             or sum(group.num_rows * group.num_columns for group in groups) > MAX_TABLE_VALUES
         ):
             raise too_large
@@ -70,7 +71,10 @@ def _parts(name: str, archive: zipfile.ZipFile, kind: str) -> dict[str, zipfile.
                 path.name: part
                 for path, part in files.items()
                 if path.parent == manifests[0].parent
-                and (path.name == MANIFEST or (path.name in listed and path.stem.isidentifier()))
+                and (
+                    path.name == MANIFEST
+                    or (path.name in listed and path.name.partition(".")[0].isidentifier())
+                )
             }
         case {"kind": str() as found} if found.startswith("GraphGONet") and found != kind:
             raise InputError(f"{name} is a {found[:40]}, not a {kind}.")

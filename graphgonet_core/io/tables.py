@@ -124,9 +124,9 @@ def find_separator(lines: list[str], choices: str = "\t;,| ") -> str:
     return max(choices, key=agreement)
 
 
-def read_rows(source: Source) -> list[list[str]]:
+def read_rows(source: Source, limit: int = MAX_TABLE_BYTES) -> list[list[str]]:
     """The non-empty rows of a small table, as trimmed text, whatever its separator."""
-    with open_text(source, MAX_TABLE_BYTES) as text:
+    with open_text(source, limit) as text:
         lines = text.readlines()
         check_shape(source, len(lines), 1)
         rows = [row for row in split(lines, find_separator(lines[:200])) if any(row)]
@@ -135,7 +135,7 @@ def read_rows(source: Source) -> list[list[str]]:
     return rows
 
 
-def read_table(source: Source) -> pd.DataFrame:
+def read_table(source: Source, limit: int = MAX_TABLE_BYTES) -> pd.DataFrame:
     r"""A small table with a header, every cell as text and "" where empty. Titles and comments are skipped.
 
     >>> from graphgonet_core.profiles import Upload
@@ -143,7 +143,7 @@ def read_table(source: Source) -> pd.DataFrame:
       sample label
     0  01005     B
     """
-    rows = read_rows(source)
+    rows = read_rows(source, limit)
     rows = rows[_header_row(rows) :]
     width = max(map(len, rows))
     check_shape(source, len(rows), width)

@@ -15,7 +15,13 @@ from graphgonet_core.profiles.data import Data, read_profiles
 from graphgonet_core.profiles.files import Reading, find_files, read_each
 from graphgonet_core.profiles.label_tables import Labels, read_labels
 from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
-from graphgonet_core.profiles.sample_sheet import SampleDetails, SampleSheet, read_sample_sheet
+from graphgonet_core.profiles.sample_sheet import (
+    SampleDetails,
+    SampleSheet,
+    is_sample_sheet,
+    parse_sex,
+    read_sample_sheet,
+)
 
 __all__ = [
     "Cohort",
@@ -33,8 +39,10 @@ __all__ = [
     "Upload",
     "find_files",
     "gene_table",
+    "is_sample_sheet",
     "open_source",
     "parse_conditions",
+    "parse_sex",
     "read_cohort",
     "read_each",
     "read_labels",

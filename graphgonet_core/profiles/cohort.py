@@ -29,6 +29,10 @@ class Cohort:
     table: pd.DataFrame = field(repr=False)
     notes: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        sizes = [f"{label} ({size:,})" for label, size in self.table["label"].value_counts().items()]
+        return f"<Cohort: {len(self.table):,} samples x {len(self.profiles.features):,} features; {listing(sizes)}>"
+
     def take(self, rows: Rows) -> Self:
         """The samples at these positions, or under this mask."""
         table = self.table.iloc[rows if isinstance(rows, slice) else list(rows)].reset_index(drop=True)

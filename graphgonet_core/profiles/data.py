@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from graphgonet_core.errors import InputError
 from graphgonet_core.genes.probes import ProbeMap
 from graphgonet_core.io.sources import Source, check_shape, listing
-from graphgonet_core.profiles.files import find_files, readings
+from graphgonet_core.profiles.files import find_files, read_files
 from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
 from graphgonet_core.profiles.reader import read_one
 from graphgonet_core.profiles.sheets import InMemory
@@ -66,13 +66,15 @@ def _stack(files: list[Source], unit: Unit | None, probe_map: ProbeMap | None) -
     if not files:
         raise InputError("There are no expression files to read. Give a matrix, or one file a sample.")
     parts = _all_or_none(files, unit, probe_map)
-    first, second = next(parts), next(parts, None)
-    if second is None:
+    start = list(islice(parts, 2))
+    first, _ = start[0]
+    if len(start) == 1:
         return first
     features, genes, mapping = first.features, first.genes, first.receipt.mapping
     blocks, receipts = [], []
     samples: list[str] = []
-    for part in chain([first, second], parts):
+    by_file: list[str] = []
+    for part, name in chain(start, parts):
         _check_alike(first, part)
         columns: slice | np.ndarray = slice(len(features))
         if not part.features.equals(features):
@@ -84,9 +86,12 @@ def _stack(files: list[Source], unit: Unit | None, probe_map: ProbeMap | None) -
                 )
             columns = features.get_indexer(part.features)
         samples += part.samples
+        by_file += [name] if len(part.samples) == 1 else part.samples
         check_shape(files[0], len(features), len(samples))
         blocks.append((columns, part.values.copy()))  # the copy lets go of the rows that were not genes
         receipts.append(replace(part.receipt, mapping=mapping))
+    if len(set(samples)) < len(samples):  # files of one sample often share a heading
+        samples = by_file
     if repeated := [sample for sample, count in Counter(samples).items() if count > 1]:
         raise InputError(
             f"More than one file has a sample named {listing(repeated)}. Keep one file a sample.",
@@ -103,12 +108,14 @@ def _stack(files: list[Source], unit: Unit | None, probe_map: ProbeMap | None) -
     )
 
 
-def _all_or_none(files: list[Source], unit: Unit | None, probe_map: ProbeMap | None) -> Iterator[Profiles]:
-    for reading, _ in readings(files, unit, probe_map):
+def _all_or_none(
+    files: list[Source], unit: Unit | None, probe_map: ProbeMap | None
+) -> Iterator[tuple[Profiles, str]]:
+    for reading in read_files(files, unit, probe_map):
         if reading.refusal:
             raise reading.refusal
         if reading.profiles:
-            yield reading.profiles
+            yield reading.profiles, reading.name
 
 
 def _check_alike(first: Profiles, other: Profiles) -> None:

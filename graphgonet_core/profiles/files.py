@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.genes.probes import ProbeMap
 from graphgonet_core.io.bundles import is_bundle, open_bundle
 from graphgonet_core.io.sources import Source, Upload, printable, source_name, source_path
-from graphgonet_core.profiles.names import distinct_names
+from graphgonet_core.profiles.names import distinct_names, sample_names
 from graphgonet_core.profiles.profile import Profiles, Unit
 from graphgonet_core.profiles.reader import read_one
 
@@ -33,12 +34,17 @@ _GENE_FILES = (
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A file's profiles, or why it has none. `file` is its path as it was given, fit to print."""
+    """A file's profiles, or why it has none. `name` tells the file from the others that were read."""
 
-    file: str
     source: Source = field(repr=False)
+    name: str
     profiles: Profiles | None = None
     refusal: InputError | None = None
+
+    @property
+    def file(self) -> str:
+        """The file's path as it was given, fit to print."""
+        return printable(source_path(self.source))
 
 
 def find_files(sources: Source | Iterable[Source], *, exclude: Iterable[Source] = ()) -> list[Source]:
@@ -72,92 +78,67 @@ def read_each(
 
     No two samples get the same name.
     """
-    taken: set[str] = set()
-    for reading, name in readings(find_files(sources), unit, probe_map):
-        if reading.profiles:
-            samples = tuple(_unused(sample, name, taken) for sample in reading.profiles.samples)
-            reading = replace(reading, profiles=replace(reading.profiles, samples=samples))
-        yield reading
+    waiting: deque[Reading] = deque()
+
+    def headings() -> Iterator[tuple[tuple[str, ...], str]]:
+        for reading in read_files(find_files(sources), unit, probe_map):
+            waiting.append(reading)
+            yield reading.profiles.samples if reading.profiles else (), reading.name
+
+    for samples in sample_names(headings()):
+        reading = waiting.popleft()
+        yield (
+            replace(reading, profiles=replace(reading.profiles, samples=samples))
+            if reading.profiles
+            else reading
+        )
 
 
-def readings(
-    files: Sequence[Source], unit: Unit | None, probe_map: ProbeMap | None
-) -> Iterator[tuple[Reading, str]]:
-    """Each file's reading, and the name that tells the file from the others.
-
-    Files of one sample often share a heading. Those samples take the files' names, for which one file is
-    held back until the next has been read.
-    """
-    waiting: list[tuple[Reading, str]] = []  # the last file of one sample, and any refusals after it
-    seen: set[tuple[str, ...]] = set()
-    for reading, name in _read_all(files, unit, probe_map):
-        if reading.profiles:
-            samples = reading.profiles.samples
-            if len(samples) == 1 and samples in seen:
-                reading = _renamed(reading, samples, name)
-                waiting = [(_renamed(earlier, samples, its_name), its_name) for earlier, its_name in waiting]
-            seen.add(samples)
-            yield from waiting
-            waiting = []
-        if waiting or (reading.profiles and len(reading.profiles.samples) == 1):
-            waiting.append((reading, name))
-        else:
-            yield reading, name
-    yield from waiting
+def read_files(files: Sequence[Source], unit: Unit | None, probe_map: ProbeMap | None) -> Iterator[Reading]:
+    """Each file's reading, with its samples as their headings name them."""
+    for file, name in zip(files, file_names(files), strict=True):
+        yield from read_file(file, name, unit=unit, probe_map=probe_map)
 
 
-def _renamed(reading: Reading, samples: tuple[str, ...], name: str) -> Reading:
-    if not reading.profiles or reading.profiles.samples != samples:
-        return reading
-    return replace(reading, profiles=replace(reading.profiles, samples=(name,)))
+def file_names(files: Sequence[Source]) -> list[str]:
+    """A name for each file that tells it from the others, fit for its sample."""
+    return distinct_names([source_path(_identity(file)) for file in files])
 
 
-def _unused(sample: str, file: str, taken: set[str]) -> str:
-    name, number = sample, 1
-    if name in taken and file != sample:
-        name = f"{sample} ({file})"
-    while name in taken:
-        number += 1
-        name = f"{sample} ({number})"
-    taken.add(name)
-    return name
+def read_file(
+    file: Source, name: str, *, unit: Unit | None = None, probe_map: ProbeMap | None = None
+) -> Iterator[Reading]:
+    """One file's reading, or those of an archive's files. `name` is from `file_names`."""
 
-
-def _read_all(
-    files: Sequence[Source], unit: Unit | None, probe_map: ProbeMap | None
-) -> Iterator[tuple[Reading, str]]:
-    def read(source: Source, name: str) -> tuple[Reading, str]:
+    def read(source: Source, name: str) -> Reading:
         try:
-            profiles = read_one(source, unit, probe_map, name)
+            return Reading(source, name, read_one(source, unit, probe_map, name))
         except (InputError, OSError) as error:
-            return _refused(source, error), name
-        return Reading(printable(source_path(source)), source, profiles), name
+            return _refused(source, name, error)
 
-    paths = [source_path(_identity(file)) for file in files]
-    for file, name in zip(files, distinct_names(paths), strict=True):
-        try:
-            if _is_folder(file):
+    try:
+        if _is_folder(file):
+            raise _no_files(file)
+        if not is_bundle(file):
+            yield read(file, name)
+            return
+        with open_bundle(file) as members:
+            if not (inside := _expression_files(list(members))):
                 raise _no_files(file)
-            if not is_bundle(file):
-                yield read(file, name)
-                continue
-            with open_bundle(file) as members:
-                if not (inside := _expression_files(list(members))):
-                    raise _no_files(file)
-                names = distinct_names([f"{name}/{path}" for path in inside])
-                for path, member_name in zip(inside, names, strict=True):
-                    yield read(members[path](), member_name)
-        except (InputError, OSError) as error:
-            yield _refused(file, error), name
+            names = distinct_names([f"{name}/{path}" for path in inside])
+            for path, member_name in zip(inside, names, strict=True):
+                yield read(members[path](), member_name)
+    except (InputError, OSError) as error:
+        yield _refused(file, name, error)
 
 
-def _refused(source: Source, error: InputError | OSError) -> Reading:
+def _refused(source: Source, name: str, error: InputError | OSError) -> Reading:
     """The error is made anew, as its traceback would keep the file's contents in memory."""
     if isinstance(error, InputError):
         refusal = InputError(str(error), error.kind)
     else:
         refusal = InputError(f"Cannot read {source_name(source)}: {error.strerror}.")
-    return Reading(printable(source_path(source)), source, refusal=refusal)
+    return Reading(source, name, refusal=refusal)
 
 
 def _no_files(source: Source) -> InputError:

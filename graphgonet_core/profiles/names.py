@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 from graphgonet_core.io.sources import printable
 from graphgonet_core.io.tables import heading
@@ -88,6 +89,33 @@ def _shared(paths: list[tuple[str, ...]]) -> int:
     """How many folders all of the paths start with."""
     levels = list(zip(*paths, strict=False))
     return next((depth for depth, names in enumerate(levels) if len(set(names)) > 1), len(levels))
+
+
+def sample_names(files: Iterable[tuple[tuple[str, ...], str]]) -> Iterator[tuple[str, ...]]:
+    """Each file's samples under names that no other has, from their headings and the file's own name.
+
+    Files of one sample often share a heading, and then go by their own names. This looks one file ahead.
+
+    >>> list(sample_names([(("tumour",), "A"), (("tumour",), "B"), (("A", "P2"), "C")]))
+    [('A',), ('B',), ('A (C)', 'P2')]
+    """
+    taken: set[str] = set()
+    seen: set[tuple[str, ...]] = set()
+    for (headings, file), (following, _) in pairwise(chain(files, [((), "")])):
+        shared = len(headings) == 1 and (headings in seen or headings == following)
+        seen.add(headings)
+        yield tuple(_unused(sample, file, taken) for sample in ([file] if shared else headings))
+
+
+def _unused(sample: str, file: str, taken: set[str]) -> str:
+    name, number = sample, 1
+    if name in taken and file != sample:
+        name = f"{sample} ({file})"
+    while name in taken:
+        number += 1
+        name = f"{sample} ({number})"
+    taken.add(name)
+    return name
 
 
 def link_names(samples: Sequence[str], names: Sequence[str]) -> dict[int, list[int]]:

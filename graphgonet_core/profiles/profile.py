@@ -7,6 +7,8 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
+from graphgonet_core.io.sources import listing
+
 Unit = Literal[
     "counts",
     "cpm",
@@ -64,6 +66,13 @@ class Profiles:
     values: np.ndarray = field(repr=False)
     unit: Unit
     receipt: Receipt
+
+    def __repr__(self) -> str:
+        features = "genes" if self.kind == "gene" else "probe sets"
+        shape = (
+            f"{len(self.samples):,} samples ({listing(self.samples, 3)}) x {len(self.features):,} {features}"
+        )
+        return f"<Profiles: {shape}, read as {self.unit}>"
 
     @property
     def per_length(self) -> bool:

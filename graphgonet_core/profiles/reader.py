@@ -18,9 +18,11 @@ from graphgonet_core.genes.probes import ProbeMap, map_probes
 from graphgonet_core.genes.table import ALIAS, FORMER, gene_table
 from graphgonet_core.io.sources import Source, digest, listing, source_name
 from graphgonet_core.profiles.formats import BLOCK_VALUES, Matrix, read_matrix
+from graphgonet_core.profiles.landmarks import Landmarks
+from graphgonet_core.profiles.logarithms import undo_log
 from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
 from graphgonet_core.profiles.sheets import InMemory
-from graphgonet_core.profiles.units import LARGEST_LOG, Scale, impose, recognise, undo_log
+from graphgonet_core.profiles.units import LARGEST_LOG, Scale, impose, recognise
 
 SAMPLES_FOR_UNIT = 24
 
@@ -63,6 +65,7 @@ def read_one(
         id_type="probe set" if probes else kinds.most_common(1)[0][0],
         unit=scale.unit,
         unit_reason=scale.reason,
+        unit_sure=scale.sure,
         rows=rows,
         matched=int(mapped.sum()),
         merged=merged,
@@ -153,10 +156,10 @@ def _find_scale(
     chosen = np.union1d(usable[:: -(-len(usable) // SAMPLES_FOR_UNIT)], [peaks.argmax()])
     some = matrix.values[chosen][:, rows].astype(np.float64)
     if unit:
-        return impose(unit, some, genes[rows], probes=probes)
+        return impose(unit, some, Landmarks(genes[rows]), probes=probes)
     in_name = re.search(r"(?<![a-z])(cpm|tpm|[fr]pkm)(?![a-z])", name.lower())
     stated = matrix.stated_unit or (cast(Unit, in_name[0].replace("r", "f")) if in_name else None)
-    scale = recognise(some, genes[rows], probes=probes, stated=stated, vouched=matrix.from_tool)
+    scale = recognise(some, Landmarks(genes[rows]), probes=probes, stated=stated, vouched=matrix.from_tool)
     if scale.unit != "scaled" and not scale.base and rows.sum() > 1000 and peaks.max() > LARGEST_LOG:
         low = usable[peaks[usable] <= LARGEST_LOG]
         if logged := [matrix.samples[i] for i in low if len(np.unique(matrix.values[i])) > 100]:
@@ -189,11 +192,9 @@ def _converter(
         block[:, ~measured] = np.nan
         if scale.base:
             block = undo_log(block, scale.base, offset=amounts)
-        elif amounts and (block < 0).any():
-            raise InputError(f"{name} has negative values, so its unit cannot be {scale.unit}.")
         elif scale.unit == "scaled":
             block[np.isinf(block)] = np.nan
-        elif scale.unit == "intensity":
+        else:
             np.maximum(block, 0, out=block)
         result = block if whole else block.take(firsts, axis=1)
         if len(shared):

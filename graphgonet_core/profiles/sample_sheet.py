@@ -12,6 +12,9 @@ from graphgonet_core.io.sources import Source, listing, source_name
 from graphgonet_core.io.tables import MISSING, heading, read_table, text_table
 from graphgonet_core.profiles.names import link_names
 
+MAX_SHEET_BYTES = 2**20
+MAX_SHEET_ROWS = 5000
+MAX_SHEET_COLUMNS = 100
 # Each field's headings as `heading` spells them, the surest first.
 _HEADINGS = {
     "sample": ("sample_?(id|name|barcode)?|samples", "file_?(name)?", "id|name|barcode|library|run|column_1"),
@@ -94,19 +97,44 @@ def read_sample_sheet(source: Source | pd.DataFrame) -> SampleSheet:
         if not (sample := row.pop("sample")):
             continue
         site, sex = row.pop("site", ""), row.pop("sex", "")
-        if heading(sex) not in {*_SEXES, *_UNKNOWN, "other"}:
-            raise InputError(
-                f"{name} gives the sex of {listing([sample])} as {sex[:40]!r}. Write female or male, F or M, "
-                "or leave it empty.",
-                kind="sample_sheet",
-            )
-        details = SampleDetails(None if heading(site) in _UNKNOWN else site, _SEXES.get(heading(sex)), **row)
+        known_sex = parse_sex(sex, f"{name} gives the sex of {listing([sample])}")
+        details = SampleDetails(None if heading(site) in _UNKNOWN else site, known_sex, **row)
         if rows.setdefault(sample, details) != details:
             raise InputError(
                 f"{name} has two different rows for {listing([sample])}. Keep one row a sample.",
                 kind="sample_sheet",
             )
     return SampleSheet(rows)
+
+
+def parse_sex(text: str, subject: str = "The sex is given") -> Literal["female", "male"] | None:
+    """A sex as people write it, or None for unknown. `subject` starts the message if it is neither.
+
+    >>> parse_sex("F"), parse_sex("Male"), parse_sex("n/a")
+    ('female', 'male', None)
+    """
+    if heading(text) not in {*_SEXES, *_UNKNOWN, "other"}:
+        raise InputError(
+            f"{subject} as {text[:40]!r}. Write female or male, F or M, or leave it empty.",
+            kind="sample_sheet",
+        )
+    return _SEXES.get(heading(text))
+
+
+def is_sample_sheet(source: Source) -> bool:
+    """Whether a file is headed as a sample sheet, to tell one from the expression files that come with it."""
+    try:
+        table = read_table(source, MAX_SHEET_BYTES)
+    except InputError:
+        return False
+    fields = [
+        field
+        for field, patterns in _HEADINGS.items()
+        if any(re.fullmatch("|".join((field, *patterns)), heading(column)) for column in table)
+    ]
+    # A table of expression may have such columns too, beside its thousands of genes.
+    small = len(table) <= MAX_SHEET_ROWS and len(table.columns) <= MAX_SHEET_COLUMNS
+    return small and len(fields) > 1 and not {"sample", "number"}.isdisjoint(fields)
 
 
 def _column(table: pd.DataFrame, field: str, name: str) -> str | None:

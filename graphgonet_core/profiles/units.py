@@ -1,28 +1,26 @@
-"""Recognise what a file's numbers are, and undo logarithms.
+"""Recognise what a file's numbers are.
 
 Sums and whole numbers settle the easy cases. The rest are compared with the typical level of genes that
 every tissue expresses: the spread against it gives a logarithm's base, and what is left over falls with
-transcript length in TPM and FPKM but not in counts.
+transcript length in TPM and FPKM but not in counts. Libraries of total RNA, as from formalin-fixed tissue,
+favour long genes enough to hide that fall, so a unit that rests on it alone is called unsure.
 """
 
 import math
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import cast, get_args
 
 import numpy as np
-import pyarrow.parquet as pq
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.genes.table import gene_table
-from graphgonet_core.locations import KNOWLEDGE
+from graphgonet_core.profiles.landmarks import Landmarks
+from graphgonet_core.profiles.logarithms import BASES, is_usual, undo_log
 from graphgonet_core.profiles.profile import Unit
 
 LARGEST_LOG = 40
-FEWEST_LANDMARKS = 150
-PER_LENGTH_SLOPE = -0.4  # counts lie near 0, TPM and FPKM near -1
+PER_LENGTH_SLOPE = -0.4
 TYPICAL_SPREAD = 1.04  # one sample varies a little more than a median of many
-_BASES = {2.0: "log2", math.e: "natural log", 10.0: "log10"}
+MOST_NEGATIVE_SHARE = 0.05  # of the total, in batch-corrected counts
 
 
 @dataclass(frozen=True)
@@ -32,222 +30,157 @@ class Scale:
     unit: Unit
     reason: str
     base: float | None = None
-
-
-@cache
-def _typical() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By row of `gene_table`, with a last row for no gene: log2 CPM, whether it is steady, log2 length."""
-    table = pq.ParquetFile(KNOWLEDGE / "typical_expression.parquet").read()
-    rows = gene_table().index.get_indexer(table["entrez_id"].to_numpy())
-    level, steady = np.full(len(gene_table()) + 1, np.nan), np.zeros(len(gene_table()) + 1, dtype=bool)
-    level[rows], steady[rows] = table["log2_cpm"].to_numpy(), table["steady"].to_numpy()
-    length = np.log2(np.append(gene_table()["length"].to_numpy(), np.nan))
-    return level, steady & np.isfinite(length), length
-
-
-class _Evidence:
-    """Measurements on a few samples x rows, where `genes` gives each row's place in `gene_table`."""
-
-    def __init__(self, values: np.ndarray, genes: np.ndarray) -> None:
-        level, steady, length = _typical()
-        self.values = values
-        self.finite = values[np.isfinite(values)]
-        self.low, self.high = float(self.finite.min()), float(self.finite.max())
-        self.landmarks, self._owner = np.unique(genes[steady[genes]], return_inverse=True)
-        self._columns = np.flatnonzero(steady[genes])
-        self._level, self._length = level[self.landmarks], length[self.landmarks]
-        self._levels = level[genes]
-        self._silent = self._levels < -3
-        # A file cut down to its expressed genes has few of the silent ones, and no zeros either.
-        self._unfiltered = self._silent.sum() / (level < -3).sum() > 0.3 * len(self.landmarks) / steady.sum()
-        # The share of a typical sample's reads that falls on the file's genes.
-        self.coverage = float(np.nansum(2 ** level[np.unique(genes)]) / np.nansum(2**level))
-
-    def fit(self, linear: np.ndarray) -> tuple[float, float] | None:
-        """The spread of log expression against the typical, and its slope on log length.
-
-        None when the file has too few steady genes, or is too unlike human tissue, to tell.
-        """
-        fits = []
-        for sample in linear:
-            summed = np.bincount(self._owner, np.nan_to_num(sample[self._columns]), len(self.landmarks))
-            seen = summed > 0
-            if seen.sum() >= FEWEST_LANDMARKS:
-                covariance = np.cov([np.log2(summed[seen]), self._level[seen], self._length[seen]])
-                slopes = np.linalg.solve(covariance[1:, 1:], covariance[1:, 0])
-                explained = slopes @ covariance[1:, 0]
-                if slopes[0] > 0 and explained > 0.06 * covariance[0, 0] > 0:
-                    # Noise shrinks a slope and widens a standard deviation; this lies between the two.
-                    spread = slopes[0] * (covariance[0, 0] / explained) ** 0.25
-                    fits.append((spread, slopes[1] / slopes[0]))
-        return tuple(np.median(fits, axis=0)) if len(fits) > len(linear) / 2 else None
-
-    def is_centred(self) -> bool | None:
-        """Whether genes have lost their own levels, as in z-scores. None with too few genes to tell."""
-        votes = []
-        for sample in self.values:
-            seen = np.isfinite(sample + self._levels)
-            expressed = sample[seen & (self._levels > 4)]
-            if len(expressed) >= FEWEST_LANDMARKS / 3 and np.ptp(expressed):
-                likeness = np.corrcoef(sample[seen], self._levels[seen])[0, 1]
-                votes.append(likeness < 0.5 and np.median(expressed) < 2)
-        return bool(np.mean(votes) > 0.5) if votes else None
-
-    def has_background(self) -> bool:
-        """Whether genes that are switched off all have a signal of their own, as on a microarray."""
-        silent = self.values[:, self._silent]
-        if self.low <= 0 or not self._unfiltered or np.isfinite(silent).sum() < 100 * len(silent):
-            return False
-        return float((silent == np.fmin.reduce(silent, axis=1, keepdims=True)).mean()) < 0.02
+    sure: bool = True
 
 
 def recognise(
-    values: np.ndarray, genes: np.ndarray, *, probes: bool, stated: Unit | None, vouched: bool
+    values: np.ndarray, landmarks: Landmarks, *, probes: bool, stated: Unit | None, vouched: bool
 ) -> Scale:
     """The unit of some samples x rows. What the headings state counts where a tool vouches for it."""
-    evidence = _Evidence(values, genes)
-    if reason := _prescaled(evidence, probes):
+    finite = values[np.isfinite(values)]
+    low, high = float(finite.min()), float(finite.max())
+    if low < high and (reason := _prescaled(values, finite, landmarks, probes)):
         return Scale("scaled", reason)
-    logged = (
-        evidence.low < evidence.high <= LARGEST_LOG and not _whole(evidence.finite) and not _fractions(values)
-    )
+    logged = low < high <= LARGEST_LOG and not _whole(finite) and not _fractions(values)
+    array_base = _array_base(high) if logged else None
     if probes:
         unit: Unit = "log_intensity" if logged else "intensity"
-        return Scale(
-            unit,
-            f"probe sets with values up to {evidence.high:,.0f}",
-            _base(evidence, True) if logged else None,
-        )
+        return Scale(unit, f"probe sets with values up to {high:,.0f}", array_base)
     if stated and vouched and not logged:
         return Scale(stated, "the tool's own column says so")
-    background = evidence.has_background()
-    base = _base(evidence, background) if logged else None
-    linear = undo_log(values, base) if base else values
-    fit = evidence.fit(linear)
-    if fit and background:
-        unit, reason = "intensity", "even silent genes have a signal, as on a microarray"
-    else:
-        unit, reason = _linear_unit(linear, fit[1] if fit else None, evidence.coverage, stated)
-    if base:
-        return Scale(cast(Unit, f"log_{unit}"), f"{_BASES[base]} scale; once undone, {reason}", base)
-    return Scale(unit, reason)
+    if low > 0:
+        signal = undo_log(values, array_base, offset=False) if array_base else values
+        if landmarks.has_background(signal) and landmarks.fit(signal):
+            return _logged(
+                Scale("intensity", "even silent genes have a signal, as on a microarray"), array_base
+            )
+    base, base_is_sure = _base(values, landmarks) if logged else (None, True)
+    scale = _logged(_linear_unit(undo_log(values, base) if base else values, landmarks, stated), base)
+    if scale.sure and base_is_sure:
+        return scale
+    return replace(scale, reason=f"unsure: {scale.reason}", sure=False)
 
 
-def impose(unit: Unit, values: np.ndarray, genes: np.ndarray, *, probes: bool) -> Scale:
+def impose(unit: Unit, values: np.ndarray, landmarks: Landmarks, *, probes: bool) -> Scale:
     """The user's choice of unit, unless the values rule it out."""
     if unit not in get_args(Unit):
-        raise InputError(f"{unit!r} is not a unit. Choose from {', '.join(get_args(Unit))}.")
-    evidence = _Evidence(values, genes)
+        raise InputError(f"{unit!r} is not a unit. Choose from {', '.join(get_args(Unit))}.", kind="unit")
+    high = float(np.nanmax(values))
     if not unit.startswith("log_"):
+        if unit not in ("scaled", "intensity") and np.nanmin(values) < 0 and not _corrected_counts(values):
+            raise InputError(f"The file has negative values, so its unit cannot be {unit}.", kind="unit")
         return Scale(unit, "chosen by you")
-    if evidence.high > LARGEST_LOG:
+    if high > LARGEST_LOG:
         raise InputError(
-            f"The values reach {evidence.high:,.0f}, so they are not logarithms. Choose another unit."
+            f"The values reach {high:,.0f}, so they are not logarithms. Choose another unit.", kind="unit"
         )
-    base = _base(evidence, probes or unit == "log_intensity")
-    return Scale(unit, f"chosen by you; taken as {_BASES[base]}", base)
+    base = _array_base(high) if probes or unit == "log_intensity" else _base(values, landmarks)[0]
+    return Scale(unit, f"chosen by you; taken as {BASES[base]}", base)
 
 
-def undo_log(values: np.ndarray, base: float, *, offset: bool = True) -> np.ndarray:
-    """Samples x rows back on the linear scale, less each sample's pseudocount.
-
-    Zeros all land on a sample's lowest value, which gives the pseudocount away. Without such a floor
-    it is 1, or nothing if there are negative values.
-
-    >>> undo_log(np.log2(np.array([[0, 0, 3, 40]]) + 0.25), 2).round(3).tolist()
-    [[0.0, 0.0, 3.0, 40.0]]
-    """
-    linear = np.exp2(values * math.log2(base))
-    if offset:
-        floor = np.fmin.reduce(linear, axis=1, keepdims=True)
-        many = max(values.shape[1] / 200, 2)
-        tied = (linear == floor).sum(axis=1, keepdims=True) >= many
-        zeros = values == 0
-        # Some pipelines take the bare logarithm and write 0 where there is none.
-        linear[zeros & ~tied & (zeros.sum(axis=1, keepdims=True) >= 4 * many)] = 0
-        linear -= np.where(tied, floor, floor >= 1)
-    return np.maximum(linear, 0, out=linear)
+def _logged(scale: Scale, base: float | None) -> Scale:
+    if base is None:
+        return scale
+    unit = cast(Unit, f"log_{scale.unit}")
+    return Scale(unit, f"{BASES[base]} scale; once undone, {scale.reason}", base, scale.sure)
 
 
-def _prescaled(evidence: _Evidence, probes: bool) -> str | None:
-    values, finite = evidence.values, evidence.finite
-    if evidence.low == evidence.high:
-        return None
-    if evidence.low >= 0:
-        return "all values lie between 0 and 1" if evidence.high <= 1.001 and not _fractions(values) else None
+def _prescaled(values: np.ndarray, finite: np.ndarray, landmarks: Landmarks, probes: bool) -> str | None:
+    high = finite.max()
+    if finite.min() >= 0:
+        return "all values lie between 0 and 1" if high <= 1.001 and not _fractions(values) else None
     lower, middle, upper = np.percentile(finite, [5, 50, 95])
-    if evidence.high > LARGEST_LOG and upper > 20:
+    if high > LARGEST_LOG and upper > 20:
         # Early Affymetrix software subtracted a background, and often more than the signal.
-        return (
-            None
-            if probes and upper > -2 * lower
-            else "negative values among counts, as after batch correction"
-        )
+        measured = upper > -2 * lower if probes else _corrected_counts(values)
+        return None if measured else "large negative values among counts, as after centring"
     if abs(finite.mean()) < 0.01 and abs(finite.std() - 1) < 0.02:
         return "standardised values, with mean 0 and standard deviation 1"
-    centred = None if probes else evidence.is_centred()
+    centred = None if probes else landmarks.is_centred(values)
     if centred is None:
         centred = abs(middle) < 0.25 * (upper - lower)
-    if evidence.high > LARGEST_LOG or (lower < 0 and centred):
+    if (high > LARGEST_LOG and not _corrected_counts(values)) or (lower < 0 and centred):
         return "values centred near 0, like z-scores or log ratios"
     return None
 
 
-def _base(evidence: _Evidence, intensities: bool) -> float:
-    if intensities:
-        return 10.0 if evidence.high < 6 else 2.0
-    linear = {
-        base: undo_log(evidence.values[:8], base)
-        for base in _BASES
-        if base == 2 or evidence.high * math.log10(base) < 12
-    }
-    for base, values in linear.items():
-        if _counted(values) or _is_million(_total(values), 0.005):
-            return base
-    # log2 is by far the commonest, so another base has to fit better by a margin.
-    misfits = {base: _misfit(evidence, values) + 0.08 * (base != 2) for base, values in linear.items()}
-    return min(misfits, key=misfits.__getitem__)
+def _corrected_counts(values: np.ndarray) -> bool:
+    """Whether negative values are only zeros that batch correction has pushed a little too far."""
+    negative, positive = -np.fmin(values, 0).sum(), np.fmax(values, 0).sum()
+    return bool(np.nanmax(values) > LARGEST_LOG and negative < MOST_NEGATIVE_SHARE * positive)
 
 
-def _misfit(evidence: _Evidence, linear: np.ndarray) -> float:
+def _array_base(highest: float) -> float:
+    return 10.0 if highest < 6 else 2.0
+
+
+def _base(values: np.ndarray, landmarks: Landmarks) -> tuple[float, bool]:
+    """The base of sequencing data's logarithms, and whether it is beyond doubt."""
+    values, misfits = values[:8], {}
+    high, floor = np.nanmax(values), float(np.median(np.fmin.reduce(values, axis=1)))
+    for base in BASES:
+        if base == 2 or high * math.log10(base) < 12:
+            linear = undo_log(values, base)
+            if _counted(linear) or _is_million(_total(linear), 0.005):
+                return base, True
+            # log2 is by far the commonest, so another base has to fit better by a margin.
+            misfits[base] = _misfit(linear, landmarks) + 0.1 * (base != 2) - 0.3 * is_usual(floor, base)
+    best = min(misfits, key=misfits.__getitem__)
+    return best, all(misfit > misfits[best] + 0.1 for base, misfit in misfits.items() if base != best)
+
+
+def _misfit(linear: np.ndarray, landmarks: Landmarks) -> float:
     """How far values are from the usual spread, with a penalty for a total that no unit has."""
-    if not (fit := evidence.fit(linear)):
+    if not (fit := landmarks.fit(linear)):
         return math.inf
-    spread, slope = fit
-    total = _total(linear) / evidence.coverage
-    counts = slope > 2.5 * PER_LENGTH_SLOPE and 3e5 < total < 5e8
-    rates = slope < PER_LENGTH_SLOPE / 2 and (1e5 < total < 2e6 or 1e9 < total < 1e11)  # the latter FPKM-UQ
-    return abs(math.log(spread / TYPICAL_SPREAD)) + 0.25 * (not counts and not rates)
+    total = _total(linear) / landmarks.coverage
+    per_million = 1.5e5 < total < 1.5e6
+    counts = fit.slope > 2.5 * PER_LENGTH_SLOPE and 4e6 < total < 5e8
+    upper_quartile = fit.slope < PER_LENGTH_SLOPE / 2 and 1e9 < total < 1e11
+    return abs(math.log(fit.spread / TYPICAL_SPREAD)) + 0.25 * (not (per_million or counts or upper_quartile))
 
 
-def _linear_unit(
-    linear: np.ndarray, slope: float | None, coverage: float, stated: Unit | None
-) -> tuple[Unit, str]:
+def _linear_unit(linear: np.ndarray, landmarks: Landmarks, stated: Unit | None) -> Scale:
     total = _total(linear)
-    million = _is_million(total, 0.02)
-    rounded_rates = slope is not None and slope < 1.5 * PER_LENGTH_SLOPE and total < 1.02e6
-    if (_counted(linear) or _whole(linear[np.isfinite(linear)])) and not rounded_rates:
-        return "counts", "whole numbers, or mostly so"
-    if slope is None:
+    whole = _whole(linear[np.isfinite(linear)]) or _counted(linear)
+    fit = None if whole and not 1e5 < total < 1.02e6 else landmarks.fit(linear)
+    if whole and not (fit and fit.slope < 1.5 * PER_LENGTH_SLOPE):  # TPM may have been rounded
+        return Scale("counts", "whole numbers, or mostly so")
+    if fit is None:
         if stated:
-            return stated, "the heading or the file's name says so"
-        if million:
-            return "tpm", "samples add up to a million; too few familiar genes to tell TPM from CPM"
-        return "counts", "too few familiar genes to tell; taken as normalised counts"
-    whole_total = total / max(coverage, 0.01)
-    if slope < PER_LENGTH_SLOPE:
-        if million or _fractions(linear):
-            return "tpm", "samples add up to a fixed total, and long genes are no higher than short ones"
-        # TPM falls short of a million only when genes have been left out.
-        partial = coverage < 0.97 or linear.shape[1] < 22_000
-        guess: Unit = "tpm" if partial and whole_total > 0.75e6 and total < 1e6 else "fpkm"
-        return stated if stated in (
-            "tpm",
-            "fpkm",
-        ) else guess, "the values are corrected for transcript length"
-    if million or (total < 1.3e6 and whole_total > 0.6e6):
-        return "cpm", "samples add up to about a million, and values rise with transcript length"
-    return "counts", "values rise with transcript length, as estimated or normalised counts do"
+            return Scale(stated, "the heading or the file's name says so")
+        if _is_million(total, 0.02):
+            return Scale("tpm", "samples add up to a million, as in TPM or CPM", sure=False)
+        return Scale("counts", "too few familiar genes to tell; taken as normalised counts", sure=False)
+    all_genes_total = total / max(landmarks.coverage, 0.01)
+    if _in_steps(linear):
+        per_million = stated == "cpm" or (total < 1.5e6 and all_genes_total > 0.6e6)
+        unit: Unit = "cpm" if per_million else "counts"
+        return Scale(unit, "the lowest values go up in equal steps, as scaled counts of reads do")
+    if all_genes_total > 3e6:
+        if fit.slope < PER_LENGTH_SLOPE or total > 1e9:
+            return Scale("fpkm", "a large total, and corrected for length, as in FPKM-UQ", sure=total > 1e9)
+        return Scale("counts", "values rise with transcript length, as estimated or normalised counts do")
+    if stated in ("cpm", "tpm", "fpkm") and (stated != "cpm" or fit.slope > 2 * PER_LENGTH_SLOPE):
+        return Scale(stated, "the heading or the file's name says so")
+    if fit.slope < PER_LENGTH_SLOPE:
+        return _per_length_unit(linear, total, all_genes_total, fit.slope < 1.5 * PER_LENGTH_SLOPE)
+    if total > 1.5e6:
+        return Scale("counts", "values rise with transcript length, but their total is small", sure=False)
+    unit = "cpm" if all_genes_total > 0.93e6 else "tpm"
+    return Scale(unit, "values per million reads, which could be TPM, FPKM or CPM", sure=False)
+
+
+def _per_length_unit(linear: np.ndarray, total: float, all_genes_total: float, clearly: bool) -> Scale:
+    if _is_million(total, 0.02) or _fractions(linear):
+        reason = "samples add up to a fixed total, and long genes are no higher than short ones"
+        return Scale("tpm", reason, sure=clearly)
+    # TPM falls short of a million only when genes have been left out.
+    could_be_tpm = total < 1e6 and (all_genes_total > 1.03 * total or linear.shape[1] < 45_000)
+    if not could_be_tpm:
+        return Scale("fpkm", "the values are corrected for transcript length", sure=clearly)
+    unit: Unit = "tpm" if all_genes_total > 0.75e6 else "fpkm"
+    return Scale(unit, "the values are corrected for transcript length, as in TPM or FPKM", sure=False)
 
 
 def _whole(values: np.ndarray) -> bool:
@@ -257,11 +190,23 @@ def _whole(values: np.ndarray) -> bool:
 def _counted(linear: np.ndarray) -> bool:
     """Whether small values sit on whole numbers, allowing for shared reads and for rounded logarithms."""
     small = linear[(linear > 0.5) & (linear < 20)]
-    return len(small) >= 50 and bool((np.abs(small - np.rint(small)) < 0.1).mean() > 0.7)
+    on_whole = small[np.abs(small - np.rint(small)) < 0.1]
+    return len(small) >= 50 and len(on_whole) > 0.7 * len(small) and len(np.unique(np.rint(on_whole))) >= 5
+
+
+def _in_steps(linear: np.ndarray) -> bool:
+    """Whether low values are multiples of one read's worth. Dividing by each gene's length spoils that."""
+    votes = []
+    for sample in linear[:5]:
+        levels, ties = np.unique(sample[sample > 0], return_counts=True)
+        step = levels[ties.argmax()] if len(levels) else 1.0
+        rounding = abs(math.log10(step) - round(math.log10(step))) < 0.02
+        votes.append(not rounding and _counted(sample / step))
+    return bool(np.mean(votes) > 0.5)
 
 
 def _total(linear: np.ndarray) -> float:
-    return float(np.median(np.nansum(linear, axis=1)))
+    return float(np.median(np.fmax(linear, 0).sum(axis=1)))
 
 
 def _is_million(total: float, tolerance: float) -> bool:

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.profiles import SampleDetails, Upload, read_sample_sheet
+from graphgonet_core.profiles import SampleDetails, Upload, is_sample_sheet, read_sample_sheet
 
 
 def sheet(text):
@@ -48,3 +48,9 @@ def test_a_row_that_could_be_either_sample_is_given_to_neither():
 def test_unusable_sheets_name_their_fault(text, message):
     with pytest.raises(InputError, match=message):
         sheet(text)
+
+
+def test_a_sheet_is_told_from_expression(panel):
+    assert is_sample_sheet(Upload("a.csv", b"Sample ID,Sex\nP1,F\n"))
+    for frame in panel, panel.T.assign(sex="F").rename_axis("sample"):
+        assert not is_sample_sheet(Upload("a.csv", frame.to_csv().encode()))

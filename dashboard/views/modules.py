@@ -8,11 +8,11 @@ from graphgonet_core.snsvm.result import FORMAT
 from ..jobs import store
 from ..server.settings import settings
 from ..widgets import address, library
-from ..widgets.cohort_form import Form
+from ..widgets.form import Form
 from ..widgets.job_panel import Panel
 from ..widgets.module_form import fit_form
 from ..widgets.module_genes import show_genes, show_module_network
-from ..widgets.module_grid import choose_module, show_grid
+from ..widgets.module_grid import WITHIN_RESULT, choose_module, show_grid
 from ..widgets.module_score import show_score
 from ..widgets.module_terms import show_both_methods, show_enrichment
 from ..widgets.text import plain
@@ -28,11 +28,9 @@ def page() -> None:
         "A second method, apart from the model in the sidebar: a sparse support vector machine (SVM) picks a few "
         "linked genes that separate the classes of one cohort."
     )
-    panel = Panel(RESULTS, FORM, "Open the result")
-    if panel.opened():
-        address.update(tab=None)
+    panel = Panel(RESULTS, FORM, "Open the result", resets=("tab", *WITHIN_RESULT))
     with st.container():
-        entry = library.switcher(RESULTS, settings().results or [DEMO_RESULT], "Result")
+        entry = library.switcher(RESULTS, settings().results or [DEMO_RESULT], "Result", resets=WITHIN_RESULT)
     if settings().demo:
         _module(library.load(RESULTS, entry), entry.name)
         return

@@ -9,9 +9,9 @@ from graphgonet_core.snsvm import Network, Settings, complex_network, fetched_st
 from graphgonet_core.snsvm.checks import check_labels
 
 from ..jobs.tasks import find_modules
-from .cohort_form import Form, choose_cohort
-from .job_panel import Panel
-from .library import as_upload
+from .cohort_form import choose_cohort
+from .form import Form
+from .job_panel import Panel, Request
 from .text import plain
 
 MAX_CLASSES = 50  # each one is a whole analysis
@@ -55,13 +55,10 @@ def fit_form(panel: Panel) -> None:
         or "My cohort"
     )
     options = {"network": network, "settings": settings}
-    panel.offer_start(
-        "Start the fit",
-        name,
-        chosen,
-        options,
-        lambda: partial(find_modules, cohort=chosen.cohort(), name=name, **options),
+    request = Request(
+        name, chosen, options, lambda: partial(find_modules, cohort=chosen.cohort(), name=name, **options)
     )
+    panel.offer_start("Start the fit", request)
 
 
 def _choose_network(form: Form) -> Network | None:
@@ -86,5 +83,4 @@ def _choose_network(form: Form) -> Network | None:
     if not edges:
         form.forget("network")
         return None
-    names = as_upload(proteins) if proteins else None
-    return form.read("network", [edges, proteins], lambda: read_network(as_upload(edges), proteins=names))
+    return form.read("network", [edges, proteins], lambda: read_network(edges, proteins=proteins))

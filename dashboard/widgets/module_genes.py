@@ -13,6 +13,7 @@ from graphgonet_core.snsvm.module import DRAWN_GENES
 from . import address, browser
 from .charts import show_figure
 from .network import show_network
+from .tables import gene_link, show_table
 from .text import plain
 
 
@@ -28,9 +29,7 @@ def show_module_network(
             help="Also draw the genes that have no neighbour in the drawing.",
             **address.one_of("lone", [True, False]),
         )
-        choices = {
-            "all": f"Marked: all enriched terms ({len(names)})" if names else "No enriched term to mark"
-        } | names
+        choices = {"all": "Mark all enriched terms"} | names
         term = st.selectbox(
             "Term to mark",
             list(choices),
@@ -67,13 +66,10 @@ def show_genes(result: Result, module: Module, about: Mapping[str, str]) -> None
             title="How often each gene is selected",
             about=about,
         )
-    right.dataframe(
-        module.genes[["symbol", "weight", "frequency"]],
-        height=480,
-        hide_index=True,
-        column_config={
-            "symbol": "Gene",
-            "weight": st.column_config.NumberColumn("Weight", format="%+.4f"),
-            "frequency": st.column_config.NumberColumn("Selected", format="percent"),
-        },
-    )
+    columns = {
+        "Gene": lambda gene: gene_link(gene.symbol),
+        "Weight": lambda gene: f"{gene.weight:+.4f}",
+        "Selected": lambda gene: f"{gene.frequency:.0%}",
+    }
+    with right:
+        show_table(module.genes, columns, "genes", rows=12)

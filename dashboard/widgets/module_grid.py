@@ -1,4 +1,4 @@
-"""Moving about the grid of modules: the sliders, and the heat maps."""
+"""Moving about the grid of modules: the sliders, and the heat map."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -11,16 +11,20 @@ from graphgonet_core.snsvm import Cell, Module, Result
 from . import address
 from .charts import show_figure
 
-# Parameters of the address that belong to one module, and so do not outlast it.
-WITHIN_MODULE = ("term", "enriched-terms", "both-methods")
+# Parameters of the address that belong to one module or result, and so do not outlast it.
+WITHIN_MODULE = ("term", "enriched-terms", "both-methods", "genes")
+WITHIN_RESULT = ("class", *Cell._fields, *WITHIN_MODULE)
 _MAPS = {
-    "enriched_terms": ("Enriched terms", "At a false discovery rate of 5%."),
-    "balanced_accuracy": (
-        "Balanced accuracy",
-        "Cross-validated. It flatters whichever cell you pick by it, so quote the figure at the top.",
-    ),
-    "size": ("Genes", "In the module."),
-    "connectedness": ("Connectedness", "The share of its genes that have a neighbour in it."),
+    "enriched_terms": "Enriched terms",
+    "balanced_accuracy": "Balanced accuracy",
+    "size": "Genes",
+    "connectedness": "Connectedness",
+}
+_MEANINGS = {
+    "enriched_terms": "The number of terms at a false discovery rate of 5%.",
+    "balanced_accuracy": "Cross-validated. It flatters whichever cell you pick by it, so quote the figure at the top.",
+    "size": "The number of genes in the module.",
+    "connectedness": "The share of the module's genes that have a neighbour in it.",
 }
 
 
@@ -54,25 +58,30 @@ def show_grid(result: Result, module: Module, about: Mapping[str, str]) -> None:
     if len(result.settings.cells) == 1:
         return
     st.header("Choosing a module")
-    st.markdown(
-        "Start from the sparsest model, at the bottom left, and raise β until the module hangs together while "
-        "its accuracy holds. The square is the module above, and the ring is the chosen one. Click a cell, or "
-        "use the sliders, to move."
-    )
-    places = [*st.columns(2), *st.columns(2)]
-    for place, (column, (title, help)) in zip(places, _MAPS.items(), strict=True):
-        name = f"grid-{column.replace('_', '-')}"
-        with place.container(gap=None):
-            st.markdown(f"**{title}**", help=help)
-            show_figure(
-                module_map(result, column, module.cell, module.label),
-                result.surface(column, module.label),
-                name,
-                title=f"{title} by sparsity and smoothness",
-                about=about,
-                note="The square is the cell named here, and the ring is the chosen one.",
-                on_select=partial(_move_to_click, result, name),
-            )
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        st.markdown(
+            "Start from the sparsest model, at the bottom left, and raise β until the module hangs together "
+            "while its accuracy holds. The square is the module above, and the ring is the chosen one. Click a "
+            "cell, or use the sliders, to move."
+        )
+        column = st.radio(
+            "Colour by",
+            _MAPS,
+            format_func=_MAPS.__getitem__,
+            **address.one_of("map", _MAPS, title=_MAPS.__getitem__),
+        )
+        st.caption(_MEANINGS[column])
+    with right:
+        show_figure(
+            module_map(result, column, module.cell, module.label),
+            result.surface(column, module.label),
+            "module-grid",
+            title=f"{_MAPS[column]} by sparsity and smoothness",
+            about={"measure": _MAPS[column], **about},
+            note="The square is the cell named here, and the ring is the chosen one.",
+            on_select=partial(_move_to_click, result),
+        )
 
 
 def _slider(title: str, name: str, values: tuple[float, ...], chosen: float, help: str) -> float:
@@ -86,6 +95,6 @@ def _move(cell: Cell) -> None:
     address.update(**cell._asdict(), **dict.fromkeys(WITHIN_MODULE))
 
 
-def _move_to_click(result: Result, name: str) -> None:
-    for point in st.session_state[name]["selection"]["points"]:
+def _move_to_click(result: Result) -> None:
+    for point in st.session_state["module-grid"]["selection"]["points"]:
         _move(Cell(result.settings.sparsities[point["x"]], result.settings.smoothnesses[point["y"]]))

@@ -6,9 +6,8 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.figures.modules import score_bars
 from graphgonet_core.snsvm import Result, Scores
 
-from . import library
 from .charts import show_figure
-from .cohort_form import Form, for_the_page
+from .form import Form, for_the_page
 from .module_grid import choose_module
 from .text import plain
 
@@ -26,7 +25,7 @@ def show_score(form: Form, result: Result, name: str) -> None:
         st.info("The module has no gene to score with. Lower the sparsity λ.")
         return
     try:
-        profiles = form.read("patient", [file, result.about], lambda: result.read(library.as_upload(file)))
+        profiles = form.read("patient", [file, result.about], lambda: result.read(file))
         sample = (
             st.selectbox("Sample", profiles.samples) if len(profiles.samples) > 1 else profiles.samples[0]
         )

@@ -12,7 +12,7 @@ from graphgonet_core.snsvm.comparison import DEMO_RESULT_MODEL, MODEL_TERMS, com
 
 from ..server.settings import settings
 from . import library
-from .charts import _csv_button, _file_name
+from .charts import table_download
 from .models import MODELS
 from .tables import show_table
 from .text import plain
@@ -32,7 +32,7 @@ def show_enrichment(result: Result, module: Module, terms: pd.DataFrame, about: 
     )
     if shown.empty:
         shown = terms.head(NEAREST)
-        st.caption("These come nearest. The heat maps below show which modules, if any, have a term.")
+        st.caption("These come nearest. The heat map below shows which modules, if any, have a term.")
     columns = {
         "Term": "name",
         "Genes in the module": lambda term: listing(result.term_symbols(term.Index, module), 6),
@@ -91,7 +91,3 @@ def _matching_model(result: Result) -> Model | None:
 
 def _terms_are(count: int) -> str:
     return {0: "No term is", 1: "1 term is"}.get(count, f"{count} terms are")
-
-
-def table_download(label: str, table: pd.DataFrame, name: str, about: Mapping[str, str]) -> None:
-    _csv_button(name, _file_name(name, about), table, about)

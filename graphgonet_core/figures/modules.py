@@ -44,7 +44,7 @@ def module_map(
         "x": columns.tolist(),
         "y": rows.tolist(),
         "mode": "markers",
-        "marker": {"size": 16, "symbol": "square", "color": "rgba(0,0,0,0)"},
+        "marker": {"size": 22, "symbol": "square", "color": "rgba(0,0,0,0)"},
         "text": [
             f"{values[row, column]:{style}} at {Cell(sparsities[column], smoothnesses[row])}"
             for row, column in zip(rows, columns, strict=True)
@@ -64,7 +64,7 @@ def module_map(
         "xaxis": _grid_axis("Sparsity λ", sparsities),
         "yaxis": _grid_axis("Smoothness β", smoothnesses),
         "shapes": shapes,
-        "height": 270,
+        "height": 360,
         "margin": _MARGIN,
         "showlegend": False,
         "dragmode": False,
@@ -74,7 +74,7 @@ def module_map(
 
 def _grid_axis(title: str, levels: tuple[float, ...]) -> dict[str, object]:
     return {
-        "title": {"text": title, "standoff": 4},
+        "title": {"text": title, "standoff": 10},
         "range": [-0.5, len(levels) - 0.5],
         "tickvals": list(range(len(levels))),
         "ticktext": [f"{level:g}" for level in levels],

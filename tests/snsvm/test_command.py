@@ -16,7 +16,7 @@ def run(world, tmp_path, monkeypatch):
     counts.to_csv("counts.csv")
     table.to_csv("labels.csv", index=False)
     (tmp_path / "edges.csv").write_text(world.edges)
-    start = "snsvm counts.csv labels.csv --out svm --unit counts --sparsity 3 --smoothness 10 --repeats 1 --shuffles 19 "
+    start = "snsvm counts.csv labels.csv --out svm --unit counts --sparsity 3 --smoothness 10 --repeats 1 "
     return lambda options: CliRunner().invoke(app, start + options, catch_exceptions=False).stdout
 
 

@@ -36,7 +36,7 @@ class SignIn(BaseModel, frozen=True, extra="forbid", defer_build=True):
             # Entra ID sends a pointer in place of more than 200 groups.
             return "too_many_groups" if "groups" in claims.get("_claim_names", ()) else "not_listed"
         if claims.get("email_verified") not in (True, "true"):
-            return "address_unusable" if "tid" in claims else "unverified"
+            return "unverified" if "email_verified" in claims else "address_unusable"
         # Anyone who once read mail at an address can keep a personal Google account under it.
         managed = ("gmail.com", str(claims.get("hd", "")).lower())
         if (

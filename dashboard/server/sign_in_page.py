@@ -26,7 +26,7 @@ _MESSAGES = {
     "not_listed": "{} has no access. Ask whoever runs this server to add you to its list.",
     "unverified": "Your sign-in service has not verified {}. Confirm the address there, and sign in again.",
     "address_unusable": (
-        "{} is on the list, but Microsoft does not verify addresses. "
+        "{} is on the list, but your sign-in service does not vouch for addresses. "
         "Ask whoever runs this server to list your id instead."
     ),
     "personal_account": (

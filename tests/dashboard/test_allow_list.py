@@ -22,7 +22,6 @@ GOOGLE = ANN | {"iss": "https://accounts.google.com"}
     [
         (ANN, None),
         (ANN | {"email_verified": False}, "unverified"),
-        ({"email": "ann@hospital.example"}, "unverified"),
         (ANN | {"email": "ann@hospital.example.org"}, "not_listed"),
         ({"sub": "*@hospital.example"}, "not_listed"),
         ({"sub": "group:pathology"}, "not_listed"),

@@ -17,7 +17,7 @@ def command(
     ] = None,
     snsvm: Annotated[
         list[Path] | None,
-        Option(help="A folder from `graphgonet snsvm`; repeat for more. Default: MDS."),
+        Option(help="A folder from `graphgonet snsvm`; repeat for more. Default: the example."),
     ] = None,
     port: Annotated[
         int | None, Option(min=0, max=65535, help="Default: the first free one from 8501.")

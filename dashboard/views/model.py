@@ -1,110 +1,126 @@
-"""The model page: what it was trained on, how well it does, and where it fails."""
+"""The model page: whether it is any good, where it fails, and what it was trained on."""
 
-from typing import Any
-
+import pandas as pd
 import streamlit as st
 
 from graphgonet_core.api import Model
-from graphgonet_core.figures.record import (
-    accuracy_figure,
-    calibration_figure,
-    confusion_figure,
-    learning_figure,
-)
+from graphgonet_core.figures.record import accuracy_figure, calibration_figure, learning_figure
+from graphgonet_core.figures.wording import OUTCOMES
 from graphgonet_core.interpretation import record
 
+from ..widgets import browser, results
 from ..widgets.charts import show_figure
 from ..widgets.models import current_model
+from ..widgets.tables import Columns, show_table
 from ..widgets.text import plain
 
-_OUTCOMES = {"confident": "Confident", "uncertain": "Uncertain", "out_of_scope": "Out of scope"}
+_learning_curves = results.per_model(lambda model: record.learning_curves(model.curves))
 
 
 def page() -> None:
     model = current_model()
-    card, test, overall = model.card, model.test, record.overall_accuracy(model.test)
-    st.title("Model")
-    st.markdown(
-        f"**{plain(card.name)}** tells {len(model.classes)} classes apart. It was right for "
-        f"**{overall.accuracy:.1%}** of {overall.samples:,.0f} test samples (95% interval {overall.low:.1%} to "
-        f"{overall.high:.1%}), from patients who had no part in its training. With every class counted equally, "
-        f"that is {test.balanced_accuracy:.1%}."
-    )
-    if card.description:
-        st.text(card.description)
-    _outcomes(model)
+    about, width = {"model": model.card.name}, browser.width()
+    results.show_title("Model", model)
+    _show_verdict(model)
+    if model.card.description:
+        st.text(model.card.description)
+    _show_test(model)
+    _show_studies(model)
 
-    st.header("Limits")
+    st.header("Limits", anchor=False)
     st.markdown("\n".join(f"- {plain(limit)}" for limit in record.limits(model)))
 
-    st.header("Accuracy by class")
+    st.header("Accuracy by class", anchor=False)
     st.caption(
-        "The likeliest class counts, whatever the outcome. Lines are 95% intervals: long for a small class."
+        "Test samples. The likeliest class counts, whatever the outcome. Lines are 95% intervals: long for a "
+        "small class."
     )
     classes = record.class_accuracy(model)
-    show_figure(accuracy_figure(classes), classes, "accuracy-by-class")
+    show_figure(accuracy_figure(classes, width=width), classes, "accuracy-by-class", about=about)
 
-    st.header("Confusion matrix")
-    st.caption(
-        "Test samples by their true class (rows) and the likeliest class (columns). Orange cells are errors."
-    )
-    show_figure(
-        confusion_figure(test.confusion, card.class_names), test.confusion.rename_axis("true"), "confusion"
-    )
+    st.header("Confusions", anchor=False)
+    results.show_confusions(model, about)
 
-    st.header("Calibration")
+    st.header("Calibration", anchor=False)
     st.caption(
         "A probability can be taken at its word if its dash lies on the 95% interval of the share that was right. "
-        f"The mean gap between the two, over 15 equal ranges, is {test.calibration_error * 100:.1f} points."
+        f"The mean gap between the two, over 15 equal ranges, is {model.test.calibration_error:.1%}."
     )
-    ranges = record.reliability(test)
-    show_figure(calibration_figure(ranges), ranges, "calibration")
+    ranges = record.reliability(model.test)
+    show_figure(calibration_figure(ranges, width=width), ranges, "calibration", about=about)
 
-    _training(model)
-    st.header("Learning curves")
+    _show_training(model, classes)
+    st.header("Learning curves", anchor=False)
     st.caption(
         "The median member, in a band that holds the middle 80% of those still training. Each is validated on "
-        "training patients that it left out, and is kept as it was at its best validation loss. The training loss "
+        f"training patients that it left out. {record.stopping_rule(model.card.recipe)} The training loss "
         "includes any dropout and label smoothing, so it can be the higher."
     )
-    curves = record.learning_curves(model.curves)
-    show_figure(learning_figure(curves), curves, "learning-curves")
+    curves = _learning_curves(model)
+    show_figure(learning_figure(curves, width=width), curves, "learning-curves", about=about)
 
 
-def _outcomes(model: Model) -> None:
+def _show_verdict(model: Model) -> None:
+    if (validation := model.card.cross_validation) is None:
+        st.info(
+            "This model was saved without a cross-validation. Train it again to have one, with baselines."
+        )
+    elif validation.better_than_chance:
+        st.success(validation.sentence)
+    else:
+        st.error(validation.sentence)
+
+
+def _show_test(model: Model) -> None:
+    overall = record.overall_accuracy(model.test)
+    st.header("Test patients", anchor=False)
+    st.markdown(
+        f"It tells {len(model.classes)} classes apart, and was right for **{overall.accuracy:.1%}** of "
+        f"{overall.samples:,.0f} test samples (95% interval {overall.low:.1%} to {overall.high:.1%}), from "
+        "patients who had no part in its training. With every class counted equally, that is "
+        f"{model.test.balanced_accuracy:.1%}."
+    )
     for column, row in zip(st.columns(3, border=True), model.test.outcomes.itertuples(), strict=True):
-        column.metric(_OUTCOMES[row.Index], f"{row.share:.0%}")
-        right = f"The likeliest class was right in {row.right:,} of these {row.samples:,}." * bool(
-            row.samples
+        column.metric(OUTCOMES[row.Index], f"{row.share:.0%}")
+        right = (
+            f"The likeliest class was right in {row.right:,} of these {row.samples:,}." if row.samples else ""
         )
         column.caption(f"of test samples. {right}")
 
 
-def _training(model: Model) -> None:
-    card, graph = model.card, model.graph
-    st.header("Training")
-    genes = model.genes["gene"].nunique()
-    inputs = f"{len(graph.features):,} probe sets of " * (len(graph.features) > genes) + f"{genes:,} genes"
-    facts = {
-        "Samples": f"{sum(card.training_sizes.values()):,} for training and validation",
-        "Inputs": f"{inputs}, given as {card.unit.replace('_', ' ')}",
-        "Graph": f"{len(graph):,} terms of {card.ontology}, {card.ontology_version}",
-        "Members": f"{len(model.ensemble):,}, each keeping {model.ensemble.selected:,} terms for a sample",
-        "Recipe": f"{card.recipe.name}, seed {card.seed}, GraphGONet {card.version}",
-        "Cohort's SHA-256": f"{card.cohort_sha256[:16]}…",
+def _show_studies(model: Model) -> None:
+    if (studies := record.study_accuracy(model)).empty:
+        return
+    st.header("Cross-validation by study", anchor=False)
+    st.caption("Only a study that was left out whole shows how the model does on samples from a new source.")
+    columns: Columns = {
+        "Study": lambda row: row.Index,
+        "Samples": "samples",
+        "This model": lambda row: _percent(row.accuracy),
+        "Logistic regression": lambda row: _percent(row.logistic_regression),
+        "Commonest class": lambda row: _percent(row.commonest_class),
+        "Left out whole": "left_out_whole",
     }
-    st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
-    columns: dict[str, Any] = {
-        "name": st.column_config.Column("Class", width=200),
-        "label": "Label",
-        "training": "Training",
-        "samples": "Test",
-        "accuracy": st.column_config.NumberColumn(
-            "Recall", help="Of its samples, the share called right", format="percent"
-        ),
-        "precision": st.column_config.NumberColumn(
-            "Precision", help="Of the calls for it, the share right", format="percent"
-        ),
+    show_table(studies, columns, "studies", rows=10)
+
+
+def _show_training(model: Model, classes: pd.DataFrame) -> None:
+    st.header("Training", anchor=False)
+    st.markdown(
+        "\n".join(f"- **{name}:** {plain(fact)}" for name, fact in record.training_facts(model).items())
+    )
+    columns: Columns = {
+        "Class": lambda row: results.class_title(model, row.Index),
+        "Training": "training",
+        "Test": "samples",
+        "Recall": lambda row: _percent(row.accuracy),
+        "Precision": lambda row: _percent(row.precision),
     }
-    table = record.class_accuracy(model).round(2).reset_index()
-    st.dataframe(table, column_order=list(columns), column_config=columns, hide_index=True, height="content")
+    show_table(classes, columns, "class-sizes")
+    st.caption(
+        "Recall is the share of a class's samples that were called right, and precision of the calls for it."
+    )
+
+
+def _percent(share: float) -> str:
+    return "" if pd.isna(share) else f"{share:.0%}"

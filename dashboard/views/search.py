@@ -1,5 +1,10 @@
-"""The search page: a term or gene, and what the model does with it. Other pages open their terms here."""
+"""The search page: a term or gene, and what the model does with it. Other pages open their terms here.
 
+Its address has what was found (`match`, `gene`, `term`), and never what was typed.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -7,188 +12,221 @@ import streamlit as st
 
 from graphgonet_core.api import Model
 from graphgonet_core.errors import InputError
-from graphgonet_core.figures.frequencies import frequency_figure
+from graphgonet_core.figures.frequencies import STAR_KEY, frequency_figure
+from graphgonet_core.interpretation.bookmarks import bookmark, recall
 from graphgonet_core.interpretation.frequencies import Frequencies, term_classes, term_totals
-from graphgonet_core.interpretation.search import MAX_QUERY, GeneMatch, search, surroundings
-from graphgonet_core.ontology.terms import term_url
+from graphgonet_core.interpretation.search import MAX_QUERY, GeneMatch, Matches, gene_terms, search
+from graphgonet_core.interpretation.surroundings import Surroundings, by_use, surroundings
+from graphgonet_core.ontology.sources import term_url
 
-from ..widgets.charts import show_figure
+from ..widgets import address, browser, results
+from ..widgets.charts import show_figure, table_download
 from ..widgets.models import current_model
+from ..widgets.tables import Columns, Link, gene_link, show_table, term_link
 from ..widgets.text import plain
 
-_BOX, _CHOSEN, _ADDRESS = "search-box", "search-chosen", "search-address"
+_BOX, _TYPED = "search-box", "search-typed"
+_SUBJECTS = ("match", "gene", "term")  # the first that the address has is what was searched for
+_OF_A_TERM = ("term", "parents", "children", "genes")
+_OF_A_LIST = ("gene", "terms", "named-genes", *_OF_A_TERM)
 
 
 def page() -> None:
     model = current_model()
-    st.title("Search")
-    _follow_address()
-    query = st.text_input(
-        "Term name, term id or gene",
-        key=_BOX,
-        max_chars=MAX_QUERY,
-        type="search",
-        placeholder="melanin, GO:0042438 or TYR",
-    )
-    if not query.strip():
-        _set_address()
+    results.show_title("Search", model)
+    results.warn_of_chance(model)
+    query = _ask(model)
+    if not query:
         st.markdown("Or start from the terms that this model selects most often:")
-        _term_table(term_totals(model).nlargest(10, "selections"), "frequent", _BOX)
+        _show_terms(by_use(term_totals(model)).head(10), "frequent-terms", _as_new_search)
         return
     try:
         matches = search(model, query)
     except InputError as error:
-        _set_address()
         st.info(plain(error))
         return
-    gene, terms = matches.gene, matches.terms
-    if gene and len(terms):
-        choices = [f"The gene {plain(gene.symbol)}", f"Matching terms ({len(terms):,})"]
-        if st.radio("Show", choices, horizontal=True, label_visibility="collapsed") != choices[0]:
-            gene = None
-    if gene:
-        terms = gene.terms
-        _gene(gene)
-    elif len(terms) > 1:
-        st.markdown(f"{len(terms):,} terms match. Click one to open it below.")
-    elif terms.empty:
+    if matches.terms.empty and matches.genes.empty:
         st.info(
             "No term or gene matches. Try fewer words, the start of a word, or the gene's official symbol."
         )
-    if (gene and len(terms)) or len(terms) > 1:
-        _term_table(terms, "matches", _CHOSEN, rows=5)
-    chosen = st.session_state.get(_CHOSEN)
-    chosen = chosen if chosen in terms.index else next(iter(terms.index), None)
-    # Only what was found goes into the address, and never what was typed.
-    _set_address(gene=gene.symbol if gene else None, term=chosen)
-    if chosen:
-        _term(model, chosen)
-    # A click on a neighbour far down the page is a new search, which should be read from the top.
-    scroll = f'<script>/* {hash(query)} */ document.querySelector("h1").scrollIntoView({{block: "center"}})</script>'
-    st.html(scroll, unsafe_allow_javascript=True)
-
-
-def class_title(model: Model, label: str) -> str:
-    name = model.card.class_names[label]
-    return name if name == label else f"{name} ({label})"
-
-
-def open_clicked_term(event: Any, terms: pd.DataFrame) -> None:
-    """Go to this page if a figure with a point for each row of `terms` was clicked."""
-    if points := event.selection.point_indices:
-        st.switch_page(st.Page(page, url_path="search"), query_params={"term": terms.index[points[0]]})
-
-
-def explain_controls(model: Model, frequencies: Frequencies) -> None:
-    """The caption of a `frequency_figure`."""
-    text = "Mean |relevance| is how far the term moved the class's score when it was selected. "
-    if frequencies.controlled:
-        above = frequencies.table["above_controls"]
-        text += (
-            f"★ marks the {above.sum()} of {len(above)} that exceed every control. A control is a member trained on "
-            f"shuffled labels, its count scaled to the whole ensemble; this model had {model.card.controls}. "
-            "Without a star, a count may owe nothing to the labels. This is no test of significance."
-        )
+    elif _choose_list(matches) == "genes":
+        _show_genes(model, matches)
     else:
-        text += "This model was trained without shuffled-label controls."
-    st.caption(text)
+        if len(matches.terms) > 1:
+            st.markdown(f"{len(matches.terms):,} terms match. Choose one to open it below.")
+        _show_one_of(model, matches.terms)
 
 
-def _gene(gene: GeneMatch) -> None:
+def _ask(model: Model) -> str:
+    """Show the box, and give the query that the address stands for."""
+    typed = st.session_state.setdefault(_TYPED, {})  # the visitor's own words, by what they found
+    if address.is_exact():
+        typed.pop(None, None)
+    subject = next(((name, text) for name in _SUBJECTS if (text := address.read(name))), None)
+    if subject is None:
+        query = typed.get(None, "")
+    else:
+        query = recall(model, subject[1]) if subject[0] == "match" else subject[1][:MAX_QUERY]
+    if st.session_state.get(_BOX) != typed.get(subject, query):
+        st.session_state[_BOX] = typed.get(subject, query)
+
+    def find() -> None:
+        found = {}
+        with suppress(InputError):  # the page then searches again, and says what is wrong
+            found = bookmark(model, st.session_state[_BOX])
+        typed[next(iter(found.items()), None)] = st.session_state[_BOX]
+        address.update(**dict.fromkeys(["match", "show", *_OF_A_LIST]) | found)
+
+    st.text_input(
+        "Term, gene or id",
+        key=_BOX,
+        max_chars=MAX_QUERY,
+        type="search",
+        placeholder="apoptosis, p16 or GO:0042438",
+        on_change=find,
+    )
+    if subject and not query:
+        st.warning("The link is to a search that this model cannot repeat.")
+    return str(query.strip())
+
+
+def _choose_list(matches: Matches) -> str:
+    """Which list to show: "genes" or "terms". If there are both, the visitor chooses."""
+    first = "genes" if matches.genes_first else "terms"
+    if matches.genes.empty or matches.terms.empty:
+        return first
+    best = matches.genes.iloc[0]
+    genes = f"Matching genes ({len(matches.genes):,})"
+    if len(matches.genes) == 1:
+        genes = f"The gene {plain(best.symbol)}"
+    titles = {"genes": genes, "terms": f"Matching terms ({len(matches.terms):,})"}
+    # A gene that was found by its symbol is the subject of the address, and must stay there.
+    resets = [name for name in _OF_A_LIST if name != "gene" or address.read("match")]
+    tied = address.one_of("show", titles, default=first, resets=resets)
+    chosen = st.radio(
+        "Show", list(titles), format_func=titles.get, horizontal=True, label_visibility="collapsed", **tied
+    )
+    if chosen == "terms" and best.matched == "alias":
+        st.markdown(_aliases(matches.genes))
+    return str(chosen)
+
+
+def _aliases(genes: pd.DataFrame) -> str:
+    aliased = genes[genes["matched"] == "alias"]
+    return plain(f"{aliased['alias'].iloc[0]} is an alias of {', '.join(aliased['symbol'])}.")
+
+
+def _show_genes(model: Model, matches: Matches) -> None:
+    genes = matches.genes
+    asked = genes.index[genes["symbol"] == address.read("gene")]
+    opened = next(iter(asked), genes.index[0] if matches.gene or len(genes) == 1 else None)
+    if (genes["matched"] == "alias").any():
+        st.markdown(_aliases(genes) + ("" if opened else " Choose the one that you mean."))
+
+    def gene_cell(row: Any) -> Link:
+        if not address.read("match"):
+            return gene_link(row.symbol)._replace(current=row.Index == opened)
+        href = address.link_here(**dict.fromkeys(["terms", *_OF_A_TERM]), gene=row.symbol)
+        return Link(row.symbol, href, below=True, current=row.Index == opened)
+
+    if len(genes) > 1:
+        columns: Columns = {
+            "Gene": gene_cell,
+            "Name": "name",
+            "Highest in": lambda row: "Not an input" if pd.isna(row.highest) else row.highest,
+        }
+        show_table(genes, columns, "named-genes", rows=6)
+    if opened:
+        _show_gene(model, gene_terms(model, opened))
+
+
+def _show_gene(model: Model, gene: GeneMatch) -> None:
     title = f"**{plain(gene.symbol)}** ({plain(gene.name)})"
     if gene.terms.empty:
         st.info(
             f"{title} is not among this model's inputs. The training data did not measure it, it is annotated to "
             "none of the graph's terms, or training left it out."
         )
-    else:
-        direct = gene.terms["direct"].sum()
-        st.markdown(
-            f"{title} feeds {len(gene.terms)} terms, {direct} of them directly. Click one to open it below."
-        )
+        return
+    st.markdown(
+        f"{title} feeds {len(gene.terms)} terms, {gene.direct} of them directly. Choose one to open it below."
+    )
+    _show_one_of(model, gene.terms)
 
 
-def _term(model: Model, term_id: str) -> None:
-    term, classes = surroundings(model, term_id), term_classes(model, term_id)
+def _show_one_of(model: Model, terms: pd.DataFrame) -> None:
+    """A list of terms, and under it the one that the address names, or else the first."""
+    asked = address.read("term")
+    opened = asked if asked and asked in terms.index else terms.index[0]
+
+    def term_cell(row: Any) -> Link:
+        href = address.link_here(**dict.fromkeys(_OF_A_TERM) | {"term": row.Index})
+        return Link(row.name, href, below=True, current=row.Index == opened)
+
+    if len(terms) > 1:
+        _show_terms(terms, "terms", term_cell, rows=6)
+    _show_term(model, surroundings(model, opened))
+
+
+def _show_term(model: Model, term: Surroundings) -> None:
     st.header(plain(term.name), anchor=False)
-    url = term_url(term_id)
-    st.markdown(f"{f'[{term_id}]({url})' if url else plain(term_id)} · {plain(term.definition)}")
-    first, used = classes.table.iloc[0], (classes.table["selections"] > 0).sum()
-    if used:
-        st.markdown(
-            f"It is selected most often for **{plain(first['name'])}**, in {first.share:.1%} of the chances "
-            f"(members × test samples), and at least once for {used} of {len(classes.table)} classes."
-        )
-        show_figure(frequency_figure(classes), classes.table, "term-by-class")
-        explain_controls(model, classes)
-    else:
-        st.markdown("No member selected this term for any test sample. It can still feed its parents.")
-
+    url = term_url(term.id)
+    identifier = f"[{plain(term.id)}]({url})" if url else plain(term.id)
+    st.markdown(" · ".join(filter(None, [plain(term.source), identifier, plain(term.definition)])))
+    about = {"term": f"{term.name} ({term.id})", "model": model.card.name}
+    _show_classes(model, term_classes(model, term.id), about)
     for title, terms in [("Parents", term.parents), ("Children", term.children)]:
         if len(terms):
             st.subheader(title, anchor=False)
-            _term_table(terms, title, _BOX, rows=6)
-    st.subheader(f"Genes ({term.genes['symbol'].nunique():,})", anchor=False)
-    columns = {
-        "symbol": _button("Gene", term.genes["symbol"], "genes", _BOX, width=110),
-        **({"feature": "Probe set"} if not term.genes.index.isin(model.genes["gene"]).all() else {}),
-        "name": st.column_config.Column("Name", width="medium"),
-        "highest": st.column_config.Column("Highest in", help="The class with the highest mean in training"),
-        "level": st.column_config.NumberColumn(
-            "Level", format="%+.1f", help="That mean, in scaled units above the cohort's mean"
-        ),
-        "direct": st.column_config.Column(
-            "Direct", help="Linked to this term itself, not only through a child"
-        ),
+            _show_terms(terms, title.lower(), _as_new_search, rows=6)
+
+    st.subheader(f"Genes ({term.gene_count:,})", anchor=False)
+    columns: Columns = {
+        "Gene": lambda row: gene_link(row.symbol),
+        **({"Probe set": lambda row: row.Index} if term.probe_sets else {}),
+        "Name": "name",
+        "Highest in": "highest",
+        "Level": lambda row: f"{row.level:+.1f}",
+        "Direct": "direct",
     }
-    st.dataframe(term.genes.reset_index(), column_order=list(columns), column_config=columns, hide_index=True)
+    show_table(term.genes, columns, "genes", rows=10)
+    st.caption(
+        "A gene is highest in the class with the highest mean in training. Its level is that mean, in scaled units "
+        "above the cohort's. A direct gene is linked to this term itself, and not only through a child."
+    )
+    table_download("Download all its genes (CSV)", term.genes, "term-genes", about)
 
 
-def _term_table(terms: pd.DataFrame, key: str, target: str, rows: int = 10) -> None:
-    columns = {
-        "name": _button("Term", terms.index.to_series(), key, target, width=290),
-        "id": "Id",
-        "selections": st.column_config.NumberColumn(
-            "Selections", format="localized", help="Over all members and test samples"
-        ),
-        "genes": st.column_config.NumberColumn("Genes", format="localized"),
-        "direct": st.column_config.Column("Direct", help="The gene is linked to this term itself"),
-    }
-    height = 38 + 35 * min(rows, len(terms))
-    st.dataframe(
-        terms.reset_index(), column_order=list(columns), column_config=columns, hide_index=True, height=height
+def _show_classes(model: Model, classes: Frequencies, about: dict[str, str]) -> None:
+    if not classes.used:
+        st.markdown("No member selected this term for any test sample. It can still feed its parents.")
+        return
+    first, supported = classes.table.iloc[0], classes.table["name"][classes.table["supported"]]
+    support = f"in {plain(', '.join(supported))}. In any other class" if len(supported) else "in no class, so"
+    st.markdown(
+        f"It is selected most often for **{plain(first['name'])}**, in {first.share:.1%} of the chances "
+        f"(members × test samples), and at least once for {classes.used} of {len(classes.table)} classes. "
+        f"Its gene set as a whole stands out {support} it only carries a few genes, and its name is no finding."
+    )
+    show_figure(
+        frequency_figure(classes.head(classes.used), width=browser.width()),
+        classes.table,
+        "term-by-class",
+        title="How often the term is selected in each class",
+        about=about,
+        note=STAR_KEY if classes.controlled else "",
+    )
+    st.caption(results.frequency_key(model, classes.head(classes.used)))
+
+
+def _show_terms(
+    terms: pd.DataFrame, name: str, term_cell: Callable[[Any], Link], rows: int | None = None
+) -> None:
+    columns: Columns = {"Term": term_cell, "Source": "source", "Selections": "selections"}
+    show_table(
+        terms, columns | ({"Direct": "direct"} if "direct" in terms else {"Genes": "genes"}), name, rows=rows
     )
 
 
-def _button(label: str, values: pd.Series, key: str, target: str, width: Any) -> Any:
-    """A column whose cells put their row of `values` into the session's `target`."""
-    key = f"search-{key}"
-
-    def choose() -> None:
-        st.session_state[target] = values.iloc[st.session_state[key].row]
-
-    return st.column_config.ButtonColumn(
-        label, width=width, alignment="left", type="tertiary", on_click=choose, key=key
-    )
-
-
-def _address() -> tuple[str | None, str | None]:
-    return st.query_params.get("gene"), st.query_params.get("term")
-
-
-def _follow_address() -> None:
-    """Fill the box from a link, or after the browser's Back button."""
-    gene, term = _address()
-    if _BOX not in st.session_state or (gene, term) != st.session_state.get(_ADDRESS):
-        st.session_state.update(
-            {_BOX: (gene or term or "")[:MAX_QUERY], _CHOSEN: term, _ADDRESS: (gene, term)}
-        )
-
-
-def _set_address(gene: str | None = None, term: str | None = None) -> None:
-    if (gene, term) != _address():
-        others = {name: value for name, value in st.query_params.items() if name not in {"gene", "term"}}
-        st.query_params.from_dict(
-            others | {name: value for name, value in [("gene", gene), ("term", term)] if value}
-        )
-    st.session_state[_ADDRESS] = gene, term
+def _as_new_search(row: Any) -> Link:
+    return term_link(row.Index, row.name)

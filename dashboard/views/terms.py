@@ -2,66 +2,97 @@
 
 from functools import partial
 
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from graphgonet_core.api import Model
-from graphgonet_core.figures.frequencies import class_term_figure, frequency_figure, histogram_figure
-from graphgonet_core.interpretation.frequencies import IN_USE, class_term_shares, class_terms, term_totals
+from graphgonet_core.figures.frequencies import class_term_figure, histogram_figure
+from graphgonet_core.interpretation import frequencies
 
+from ..widgets import address, browser, results
 from ..widgets.charts import show_figure
 from ..widgets.models import current_model
-from ..widgets.text import plain
-from .search import class_title, explain_controls, open_clicked_term
+from ..widgets.tables import Columns, show_table, term_link
 
-HEAT_MAP_ROWS = 70
+_tissue_terms = results.per_model(frequencies.tissue_terms)
+_source_totals = results.per_model(frequencies.source_totals)
 
 
 def page() -> None:
     model = current_model()
-    st.title("Terms")
-    _one_class(model)
-
-    st.header("Shared and specific terms")
-    per_class = min(max(HEAT_MAP_ROWS // len(model.classes), 1), 10)
-    shares = class_term_shares(model, per_class)
-    shared = (shares.index.get_level_values("classes") > 1).sum()
-    st.markdown(
-        f"The top {per_class} of each class make {len(shares)} terms, of which **{shared} are shared**: selected in "
-        f"at least {IN_USE:.0%} of the chances in two or more classes. Shared terms come first, and a dashed line "
-        "parts them from the specific ones."
-    )
-    show_figure(class_term_figure(shares, model.card.class_names), shares, "classes-by-terms")
-
-    st.header("All terms")
-    totals = term_totals(model)
-    never = totals["selections"] == 0
-    st.markdown(
-        f"**{never.mean():.1%}** of the graph's {len(totals):,} terms were never selected, by any member for any "
-        f"test sample. The most frequent is {plain(totals['name'][totals['selections'].idxmax()])}, with "
-        f"{totals['selections'].max():,} selections."
-    )
-    show_figure(histogram_figure(totals), totals, "all-terms")
-
-
-def _one_class(model: Model) -> None:
-    samples = model.test.by_class["samples"]
+    about = {"model": model.card.name}
+    results.show_title("Terms", model)
+    results.warn_of_chance(model)
     left, right = st.columns([3, 2])
-    label = left.selectbox(
-        "Class",
-        samples.index[samples > 0],
-        format_func=partial(class_title, model),
-        key="class",
-        bind="query-params",
-    )
-    count = right.slider("Terms shown", 5, 50, 10, 5, key="top", bind="query-params")
-    top = class_terms(model, label).head(count)
-    first = top.table.iloc[0]
+    classes, title = frequencies.tested_classes(model), partial(results.class_title, model)
+    tied = address.one_of("class", classes, title=title, resets=["tissues"])
+    label = left.selectbox("Class", classes, format_func=title, **tied)
+    count = right.slider("Terms shown", 5, 50, step=5, **address.one_of("top", range(5, 51), default=10))
+    results.show_class_terms(model, label, count, about)
+    _show_tissues(model, label)
+    _show_heat_map(model, about)
+    _show_totals(model, about)
+
+
+def _show_tissues(model: Model, label: str) -> None:
+    if (tissues := _tissue_terms(model, label)).empty:
+        return
+    st.header("Tissue by tissue", anchor=False)
     st.markdown(
-        f"For {plain(model.card.class_names[label])}, the term selected most often is **{plain(first['name'])}**: "
-        f"{first.selections:,} times of a possible {first.maximum:,} (the dashed line: members × test samples, "
-        f"{len(model.ensemble):,} × {samples[label]:,}). Click a bar to open its term."
+        "The chart pools this class's tissues. These terms have most relevance in each, when called right."
     )
-    open_clicked_term(
-        show_figure(frequency_figure(top), top.table, "frequent-terms", on_select="rerun"), top.table
+    columns: Columns = {
+        "Tissue": "tissue",
+        "Samples": "samples",
+        "Terms": lambda row: [term_link(*term) for term in row.terms.items()],
+    }
+    show_table(tissues, columns, "tissues", rows=10)
+
+
+def _show_heat_map(model: Model, about: dict[str, str]) -> None:
+    shares, figure = _heat_map(model, browser.width())
+    st.header("Shared and specific terms", anchor=False)
+    st.markdown(
+        f"The top {frequencies.terms_per_class(model)} of each class make {len(shares)} terms, of which "
+        f"**{frequencies.shared_terms(shares)} are shared**: selected in at least {frequencies.IN_USE:.0%} of the "
+        "chances in two or more classes. Shared terms come first, and a dashed line parts them from the specific "
+        "ones. Darker is more often, and orange is mostly against the class."
     )
-    explain_controls(model, top)
+    show_figure(
+        figure,
+        shares,
+        "classes-by-terms",
+        title="Shared and specific terms",
+        about=about,
+        note="The share of a class's chances in which the term was selected; negative if mostly against the class.",
+        terms=shares.reset_index("heading")["heading"].droplevel(["name", "classes"]),
+    )
+
+
+def _show_totals(model: Model, about: dict[str, str]) -> None:
+    st.header("All terms", anchor=False)
+    st.markdown(
+        "The graph's terms by their source, and by how often any member selected them for a test sample."
+    )
+    columns: Columns = {
+        "Source": lambda row: row.Index,
+        "Terms": "terms",
+        "Never selected": "never",
+        "Share of selections": lambda row: f"{row.share:.0%}",
+    }
+    show_table(_source_totals(model), columns, "sources")
+    totals, figure = _histogram(model)
+    show_figure(figure, totals, "all-terms", title="How often each term was selected", about=about)
+
+
+@results.per_model
+def _heat_map(model: Model, width: int) -> tuple[pd.DataFrame, go.Figure]:
+    shares = frequencies.class_term_shares(model, frequencies.terms_per_class(model))
+    return shares, class_term_figure(shares, model.card.class_names, width=width)
+
+
+@results.per_model
+def _histogram(model: Model) -> tuple[pd.DataFrame, go.Figure]:
+    totals = frequencies.term_totals(model)
+    return totals, histogram_figure(totals)

@@ -66,22 +66,26 @@ def some_of(
     return _tie(name, _chosen(name, list(options), title, "It is left out."), resets)
 
 
+def read(name: str) -> str | None:
+    """A parameter that no control is tied to. It is whatever a link said, so check it."""
+    return st.query_params.get(name)
+
+
 def update(**values: Any) -> None:
     """Change these parameters, as one step of the browser's history. None or an empty list removes one."""
-    changes = {
-        name: [] if value is None else [str(item) for item in (value if isinstance(value, list) else [value])]
-        for name, value in values.items()
-    }
-    if (
-        wanted := {name: texts for name, texts in (_parameters() | changes).items() if texts}
-    ) != _parameters():
-        st.query_params.from_dict(wanted)
+    if (changed := _changed(values)) != _parameters():
+        st.query_params.from_dict(changed)
     st.session_state.setdefault(_VIEWS, {})[st.session_state.get(_PAGE)] = _view()
 
 
 def link(page: str, **values: Any) -> str:
-    """The `href` of a view of `page`, for the same model. The browser follows it without a reload."""
+    """The `href` of a view of `page`, for the same model. A `tables.Link` follows it without a reload."""
     return f"{page}?{urlencode(_with_model(values), doseq=True)}"
+
+
+def link_here(**values: Any) -> str:
+    """The `href` of this view after an `update`."""
+    return f"?{urlencode(_changed(values), doseq=True)}"
 
 
 def go_to(page: str, **values: Any) -> NoReturn:
@@ -92,6 +96,14 @@ def go_to(page: str, **values: Any) -> NoReturn:
 
 def _parameters() -> dict[str, list[str]]:
     return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def _changed(values: dict[str, Any]) -> dict[str, list[str]]:
+    parameters = _parameters()
+    for name, value in values.items():
+        items = value if isinstance(value, list) else [value]
+        parameters[name] = [str(item) for item in items if item is not None]
+    return {name: texts for name, texts in parameters.items() if texts}
 
 
 def _view() -> dict[str, list[str]]:

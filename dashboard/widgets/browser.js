@@ -37,10 +37,13 @@ function saveFigure(event) {
   const portable = (key, value) => (key === "family" ? "Arial, sans-serif" : value);
   const layout = JSON.parse(JSON.stringify(plot.layout, portable));
   const room = 40 + 16 * subtitle.split("<br>").length;
-  const above = plot.querySelector(".nsewdrag").y.baseVal.value;
+  const above = Math.min(...[...plot.querySelectorAll(".nsewdrag")].map((panel) => panel.y.baseVal.value));
   layout.title = { text: title, subtitle: { text: subtitle, font: { size: 11 } }, x: 0, y: 1, yanchor: "top" };
   layout.title.pad = { t: 20, l: 6 };
   layout.margin = { ...layout.margin, t: above + room };
+  if (layout.legend?.yref === "container") {
+    Object.assign(layout.legend, { xref: "paper", yref: "paper", y: 1.01, yanchor: "bottom" });
+  }
   const format = button.dataset.format;
   const size = { width: Math.max(plot.clientWidth, 700), height: plot.clientHeight + room };
   const scale = format === "png" ? 3 : 1;

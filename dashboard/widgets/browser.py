@@ -4,8 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-WIDE = 850  # pixels. Figures are drawn alike from here up, so a desktop's page needs no second run.
-NARROW = 550
+# In pixels, as in figures/widths.py, which would bring pandas into the server's start. Figures are drawn alike
+# from `WIDE` up, so a desktop's page needs no second run.
+WIDE, NARROW = 850, 550
 
 _component = st.components.v2.component(
     "browser",

@@ -51,10 +51,28 @@ def show_figure(
             if terms is not None:
                 _term_menu(name, terms)
             with st.popover("Download", type="tertiary"), st.container(gap=None):
-                file = _file_name(name, about)
-                _image_buttons(name, file, title, about, note)
-                _csv_button(name, file, numbers, {**about, "note": note} if note else about)
+                _image_buttons(name, title, about, note)
+                table_download("Numbers (CSV)", numbers, name, about, note)
     return event
+
+
+def table_download(
+    label: str, table: pd.DataFrame, name: str, about: Mapping[str, str], note: str = ""
+) -> None:
+    """A quiet button for `table` as CSV. The other arguments are those of `show_figure`."""
+    columns = {**about, "note": note} if note else dict(about)
+    # Streamlit tells large downloads apart by their name and a few slices only.
+    digest = int(pd.util.hash_pandas_object(table, categorize=False).sum()) % 2**32
+    st.download_button(
+        label,
+        # Joined, not assigned: the table may have a column of the same name.
+        lambda: csv_bytes(pd.concat([table, pd.DataFrame(columns, table.index)], axis=1)),
+        f"{file_name(name, about)}_{digest:08x}.csv",
+        "text/csv",
+        key=f"csv-{name}",
+        on_click="ignore",
+        type="tertiary",
+    )
 
 
 def _open_clicked_term(name: str, terms: pd.Series) -> None:
@@ -77,33 +95,24 @@ def _term_menu(name: str, terms: pd.Series) -> None:
     )
 
 
-def _file_name(name: str, about: Mapping[str, str]) -> str:
+def file_name(name: str, about: Mapping[str, str]) -> str:
+    """A download's name without its ending: `name`, then what it is `about`."""
     parts = (re.sub(r"\W+", "-", value.lower())[:50].strip("-") for value in about.values())
     return "_".join([name, *filter(None, parts)])
 
 
-def _image_buttons(name: str, file: str, title: str, about: Mapping[str, str], note: str) -> None:
+def _image_buttons(name: str, title: str, about: Mapping[str, str], note: str) -> None:
     """`saveFigure` in browser.js answers them."""
     facts = " ".join(f"{fact.capitalize()}: {value}." for fact, value in about.items())
     subtitle = "<br>".join(plotly_text(line, 115, 4) for line in (facts, note) if line)
-    data = {"figure": name, "file": file, "title": plotly_text(title), "subtitle": subtitle}
+    data = {
+        "figure": name,
+        "file": file_name(name, about),
+        "title": plotly_text(title),
+        "subtitle": subtitle,
+    }
     attributes = " ".join(f'data-{key}="{escape(value)}"' for key, value in data.items())
     st.html(
         f'<div class="save-figure" {attributes}><button data-format="svg">Image (SVG)</button>'
         '<button data-format="png">Image (PNG)</button></div>'
-    )
-
-
-def _csv_button(name: str, file: str, numbers: pd.DataFrame, columns: Mapping[str, str]) -> None:
-    # Streamlit tells large downloads apart by their name and a few slices only.
-    digest = int(pd.util.hash_pandas_object(numbers, categorize=False).sum()) % 2**32
-    st.download_button(
-        "Numbers (CSV)",
-        # Joined, not assigned: the numbers may have a column of the same name.
-        lambda: csv_bytes(pd.concat([numbers, pd.DataFrame(dict(columns), numbers.index)], axis=1)),
-        f"{file}_{digest:08x}.csv",
-        "text/csv",
-        key=f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
     )

@@ -7,7 +7,7 @@ from pyvis.network import Network
 
 from graphgonet_core.figures.network import DRAW_SCRIPT, NETWORK_STYLE, ZOOM_BUTTONS, network_data, vis_script
 
-from .charts import _file_name
+from .charts import file_name
 
 # The library is an element of its own that never changes, so Streamlit sends it to a browser only once.
 _library = st.components.v2.component(
@@ -55,5 +55,5 @@ def show_network(network: Network, name: str, *, about: Mapping[str, str] = {}) 
     """
     with st.container(gap=None):
         _library(key=f"{name}-library")
-        data = network_data(network) | {"name": name, "file": _file_name(name, about)}
+        data = network_data(network) | {"name": name, "file": file_name(name, about)}
         return _drawing(key=name, data=data, on_clicked_change=lambda: None).get("clicked")

@@ -10,7 +10,9 @@ import streamlit as st
 
 from . import address
 
-_SIDE_BY_SIDE = 4  # columns. On a phone, each row of a wider table becomes a list.
+_PHONE_COLUMNS = 6  # text counts twice. On a phone, each row of a wider table becomes a list.
+
+Columns = dict[str, str | Callable[[Any], object]]
 
 
 class Link(NamedTuple):
@@ -32,7 +34,7 @@ def gene_link(symbol: str) -> Link:
 
 def show_table(
     table: pd.DataFrame,
-    columns: Mapping[str, str | Callable[[Any], object]],
+    columns: Columns,
     name: str,
     *,
     rows: int | None = None,
@@ -59,14 +61,15 @@ def show_table(
 
 
 def _html(cells: Mapping[str, list[Any]], name: str) -> str:
-    head, columns = [], []
+    head, columns, room = [], [], 0
     for heading, column in cells.items():
         kind = "number" if all(map(_is_figure, column)) else "text"
+        room += 1 if kind == "number" else 2
         head.append(f'<th scope="col" class="{kind}">{escape(heading)}</th>')
         start = f'<td class="{kind}" data-heading="{escape(heading)}">'
         columns.append([f"{start}<span>{_cell(value)}</span></td>" for value in column])
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
-    style = "text-table wide" if len(cells) > _SIDE_BY_SIDE else "text-table"
+    style = "text-table wide" if room > _PHONE_COLUMNS else "text-table"
     return (
         f'<div class="{style}"><table aria-label="{escape(name.replace("-", " "))}">'
         f"<thead><tr>{''.join(head)}</tr></thead><tbody>{body}</tbody></table></div>"
@@ -74,10 +77,10 @@ def _html(cells: Mapping[str, list[Any]], name: str) -> str:
 
 
 def _is_figure(value: object) -> bool:
-    """Whether a cell is a number, or a number in words such as "+1.5" or "97%"."""
+    """Whether a cell is a number, a yes or no, or a number in words such as "+1.5" or "97%"."""
     if isinstance(value, str):
-        return not value.strip("0123456789+-.,%")
-    return isinstance(value, Real) and not isinstance(value, bool)
+        return not value.strip("0123456789+-.,% ±")
+    return isinstance(value, Real)
 
 
 def _cell(value: Any) -> str:

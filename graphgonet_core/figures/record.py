@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from graphgonet_core.figures.style import (
-    AGAINST,
-    FOR,
-    LEGEND_ABOVE,
-    NEUTRAL,
-    SIGNED_SCALE,
-    label_axis,
-    name_axis,
-    plain,
+from graphgonet_core.figures.style import AGAINST, FOR, NEUTRAL, SIGNED_SCALE, plotly_text
+from graphgonet_core.figures.widths import (
+    LETTER,
+    NARROW,
+    WIDE,
+    banded_figure,
+    column_bands,
+    legend_above,
+    term_axis,
 )
 
 _SHARE = {"range": [-0.02, 1.03], "tickformat": ".0%", "showgrid": True, "zeroline": False}
@@ -25,15 +25,16 @@ _CURVES = [
 ]
 
 
-def accuracy_figure(classes: pd.DataFrame) -> go.Figure:
-    """`class_accuracy` as points with their intervals, the weakest class last."""
+def accuracy_figure(classes: pd.DataFrame, *, width: int = WIDE) -> go.Figure:
+    """`class_accuracy` as points with their intervals, the weakest class last, for `width` pixels."""
     classes = classes[classes["samples"] > 0].sort_values(["accuracy", "low"], ascending=False)
     counts = [f"{row.right:,} of {row.samples:,}" for row in classes.itertuples()]
-    names = name_axis(classes["name"], 40, 1)
+    names, row_height = term_axis(classes["name"], width)
+    ticks = {"dtick": 0.5 if width < NARROW else 0.2, "tickangle": 0}
     layout = {
-        "height": 90 + 22 * len(classes),
-        "margin": {"t": 10, "b": 10, "r": 80},
-        "xaxis": {"title": "Test samples called right", **_SHARE},
+        "height": 90 + row_height * len(classes),
+        "margin": {"t": 10, "b": 10, "r": 10 + round(LETTER * max(map(len, counts), default=0))},
+        "xaxis": {"title": "Samples called right", **_SHARE, **ticks},
         "yaxis": names,
         "annotations": [
             {"text": text, "xref": "paper", "x": 1, "xanchor": "left", "y": row, "showarrow": False}
@@ -43,44 +44,46 @@ def accuracy_figure(classes: pd.DataFrame) -> go.Figure:
     return go.Figure(_intervals(classes, classes["name"], "x", y=names["tickvals"]), layout)
 
 
-def confusion_figure(confusion: pd.DataFrame, class_names: dict[str, str]) -> go.Figure:
-    """Counts, shaded by their share of the true class: right calls in one colour and wrong ones in the other."""
-    counts, names = confusion.to_numpy(), pd.Series(class_names)[confusion.index]
-    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
-    # Even one error must show, and the darkest cell must leave its count legible.
-    shades = np.where(counts > 0, 0.25 + 0.3 * shares, 0) * (2 * np.eye(len(counts)) - 1)
-    rows = name_axis(names, 40, 1)
-    cells = go.Heatmap(
-        z=shades,
-        x=rows["tickvals"],
-        y=rows["tickvals"],
-        zmin=-1,
-        zmax=1,
-        colorscale=SIGNED_SCALE,
-        showscale=False,
-        hoverinfo="skip",
-        xgap=1,
-        ygap=1,
-    )
-    true, called = np.nonzero(counts)
-    numbers = go.Scatter(
-        x=np.take(rows["tickvals"], called),
-        y=np.take(rows["tickvals"], true),
-        mode="text",
-        text=counts[true, called].astype(str),
-        textfont={"size": 11},
-        hovertext=[
-            f"{plain(names.iloc[t])}<br>called {plain(names.iloc[c])}: {counts[t, c]:,} ({shares[t, c]:.0%})"
-            for t, c in zip(true, called, strict=True)
-        ],
-        hoverinfo="text",
-    )
-    columns = label_axis(confusion.columns) | {"title": "Called"}
-    layout = {"height": 130 + max(22 * len(counts), 100), "margin": {"t": 10, "b": 10}, "xaxis": columns}
-    return go.Figure([cells, numbers], {**layout, "yaxis": rows | {"showgrid": True}})
+def confusion_figure(confusion: pd.DataFrame, class_names: dict[str, str], *, width: int = WIDE) -> go.Figure:
+    """Counts, shaded by their share of the true class: right calls in one colour and wrong ones in the other.
+
+    Args:
+        confusion: `Performance.confusion`, with the true classes as rows and the called ones as columns.
+        class_names: each label's full name.
+        width: the pixels that it will have. If its columns would be too thin for their counts, they are drawn a
+            few at a time, each band with only the rows that have a count in it.
+    """
+    names, totals = pd.Series(class_names)[confusion.index], confusion.sum(axis=1)
+    letters, lines = (22, 2) if width < NARROW else (32, 1)
+    cell = max(22, 4 + 6 * len(str(confusion.to_numpy().max())))
+    bands = [
+        confusion.loc[confusion[columns].any(axis=1) | confusion.index.isin(columns), columns]
+        for columns in column_bands(confusion.columns, width - LETTER * letters, cell)
+    ]
+
+    def draw(band: pd.DataFrame) -> list[dict[str, Any]]:
+        counts, x, y = band.to_numpy(), band.columns.map(plotly_text), band.index.map(plotly_text)
+        shares = counts / totals[band.index].clip(lower=1).to_numpy()[:, None]
+        signs = np.where(np.equal.outer(band.index.to_numpy(), band.columns.to_numpy()), 1, -1)
+        # Even one error must show, and the darkest cell must leave its count legible.
+        shades = np.where(counts > 0, 0.25 + 0.3 * shares, 0) * signs
+        scale = {"zmin": -1, "zmax": 1, "colorscale": SIGNED_SCALE, "showscale": False}
+        cells = {"type": "heatmap", "z": shades, "x": x, "y": y, "xgap": 2, "ygap": 2, "hoverinfo": "skip"}
+        true, called = np.nonzero(counts)
+        hover = [
+            f"{plotly_text(names[band.index[row]])}<br>called {plotly_text(names[band.columns[column]])}: "
+            f"{counts[row, column]:,} ({shares[row, column]:.0%})"
+            for row, column in zip(true, called, strict=True)
+        ]
+        numbers = {"type": "scatter", "mode": "text", "x": x[called], "y": y[true], "textfont": {"size": 11}}
+        texts = {"text": counts[true, called].astype(str), "hovertext": hover, "hoverinfo": "text"}
+        return [cells | scale, numbers | texts]
+
+    row_height = max(12 + 8 * lines, 100 // len(confusion))
+    return banded_figure(bands, names, draw, letters=letters, lines=lines, row_height=row_height)
 
 
-def calibration_figure(ranges: pd.DataFrame) -> go.Figure:
+def calibration_figure(ranges: pd.DataFrame, *, width: int = WIDE) -> go.Figure:
     """`reliability`: in each range, the probability that was stated beside the share that was right."""
     x = [f"{name}<br>n = {samples:,}" for name, samples in ranges["samples"].items()]
     marker = {"symbol": "line-ew", "size": 24, "line": {"color": AGAINST, "width": 2}}
@@ -88,17 +91,18 @@ def calibration_figure(ranges: pd.DataFrame) -> go.Figure:
         x=x, y=ranges["probability"], mode="markers", marker=marker, name="Mean stated probability"
     )
     stated.hovertemplate = "Stated: %{y:.1%}<extra></extra>"
+    ticks = {"type": "category", "tickangle": 0, "tickfont": {"size": 10 if width < NARROW else 12}}
     layout = {
         "height": 340,
         "margin": {"t": 10, "b": 10},
-        "legend": LEGEND_ABOVE,
-        "xaxis": {"title": "Probability of the likeliest class", "type": "category"},
+        "legend": legend_above(width),
+        "xaxis": {"title": "Probability of the likeliest class", **ticks},
         "yaxis": _SHARE,
     }
     return go.Figure([stated, _intervals(ranges, ranges.index, "y", x=x, name="Share right")], layout)
 
 
-def learning_figure(curves: pd.DataFrame) -> go.Figure:
+def learning_figure(curves: pd.DataFrame, *, width: int = WIDE) -> go.Figure:
     """`learning_curves`: the median member, in a band that holds the middle 80%."""
     traces = []
     for measure, name, colour, panel in _CURVES:
@@ -112,9 +116,9 @@ def learning_figure(curves: pd.DataFrame) -> go.Figure:
     layout = {
         "height": 340,
         "margin": {"t": 10, "b": 10},
-        "legend": LEGEND_ABOVE,
-        "xaxis": {"domain": [0, 0.43], "title": "Epoch"},
-        "xaxis2": {"domain": [0.57, 1], "title": "Epoch", "anchor": "y2"},
+        "legend": legend_above(width),
+        "xaxis": {"domain": [0, 0.42], "title": "Epoch", "tickangle": 0},
+        "xaxis2": {"domain": [0.58, 1], "title": "Epoch", "tickangle": 0, "anchor": "y2"},
         "yaxis": {"rangemode": "tozero", "hoverformat": ".3f"},
         "yaxis2": {"anchor": "x2", "tickformat": ".0%", "hoverformat": ".1%"},
     }
@@ -125,7 +129,7 @@ def _intervals(table: pd.DataFrame, names: Any, axis: str, **trace: Any) -> go.S
     """A table `with_intervals` as points along `axis`."""
     errors = {"array": table["high"] - table["accuracy"], "arrayminus": table["accuracy"] - table["low"]}
     hover = [
-        f"{plain(name)}<br>{row.right:,} of {row.samples:,} right (95% interval {row.low:.0%} to {row.high:.0%})"
+        f"{plotly_text(name)}<br>{row.right:,} of {row.samples:,} right (95% interval {row.low:.0%} to {row.high:.0%})"
         for name, row in zip(names, table.itertuples(), strict=True)
     ]
     trace |= {axis: table["accuracy"], f"error_{axis}": {**errors, "width": 0, "color": FOR}}

@@ -1,13 +1,14 @@
 """A model's record with its uncertainty, how it learned, and its limits."""
 
+import math
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
 
 from graphgonet_core.model.performance import Performance
 from graphgonet_core.model.trained import TrainedModel
+from graphgonet_core.network.recipes import Recipe
+from graphgonet_core.validation.intervals import interval
 
 # Narrow towards 1, where most calls lie.
 PROBABILITY_EDGES = (0, 0.5, 0.7, 0.9, 0.97, 0.99, 1)
@@ -20,12 +21,8 @@ def with_intervals(counts: pd.DataFrame) -> pd.DataFrame:
     >>> with_intervals(pd.DataFrame({"right": [4], "samples": [4]})).round(2).iloc[0].tolist()
     [4.0, 4.0, 1.0, 0.4, 1.0]
     """
-    right, wrong = counts["right"], counts["samples"] - counts["right"]
-    return counts.assign(
-        accuracy=right / counts["samples"],
-        low=np.where(right > 0, betaincinv(right, wrong + 1, 0.025), 0),
-        high=np.where(wrong > 0, betaincinv(right + 1, wrong, 0.975), 1),
-    )
+    low, high = interval(counts["right"], counts["samples"])
+    return counts.assign(accuracy=counts["right"] / counts["samples"], low=low, high=high)
 
 
 def overall_accuracy(performance: Performance) -> pd.Series:
@@ -40,10 +37,35 @@ def class_accuracy(model: TrainedModel) -> pd.DataFrame:
     return with_intervals(table.join(tested).rename_axis("label"))
 
 
+def confusions(performance: Performance, class_names: dict[str, str]) -> pd.DataFrame:
+    """Each mistake that was made, the commonest first: the `true` and `called` labels, and its `samples`.
+
+    `words` says the same, as in "Lung squamous cell carcinoma was called Lung adenocarcinoma in 3 of 68". Where a
+    class has several tissues, it names those of the mistaken samples.
+    """
+    calls = performance.calls[performance.calls["label"].isin(performance.classes)]
+    rows = []
+    for (true, called), wrong in calls[calls["label"] != calls["predicted"]].groupby(["label", "predicted"]):
+        of_class = calls[calls["label"] == true]
+        words = f"{class_names[true]} was called {class_names[called]} in {len(wrong):,} of {len(of_class):,}"
+        if "tissue" in calls and of_class["tissue"].nunique() > 1 and wrong["tissue"].notna().any():
+            words += f" (from {', '.join(wrong['tissue'].value_counts().index)})"
+        rows.append((true, called, len(wrong), words))
+    table = pd.DataFrame(rows, columns=["true", "called", "samples", "words"])
+    return table.sort_values("samples", ascending=False, kind="stable", ignore_index=True)
+
+
+def study_accuracy(model: TrainedModel) -> pd.DataFrame:
+    """The cross-validation by study, with the fields of `StudyAccuracy`. Empty unless the cohort has several."""
+    validation = model.card.cross_validation
+    studies = validation.studies if validation else {}
+    return pd.DataFrame([study.model_dump() for study in studies.values()], pd.Index(studies, name="study"))
+
+
 def reliability(performance: Performance) -> pd.DataFrame:
     """For each `range` of the top probability that has samples: its mean `probability`, `with_intervals`."""
     calls = performance.calls[performance.calls["label"].isin(performance.classes)]
-    names = [f"{low:.0%}–{high:.0%}".replace("%", "", 1) for low, high in pairwise(PROBABILITY_EDGES)]
+    names = [f"{100 * low:.0f}–{high:.0%}" for low, high in pairwise(PROBABILITY_EDGES)]
     ranges = pd.cut(calls["probability"], PROBABILITY_EDGES, labels=names).rename("range")
     groups = calls.assign(right=calls["label"] == calls["predicted"]).groupby(ranges, observed=True)
     return with_intervals(
@@ -58,6 +80,32 @@ def learning_curves(curves: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"members": values.size(), **centiles})
 
 
+def stopping_rule(recipe: Recipe) -> str:
+    """Which epoch of a member is kept, as `network.fitting` decides it."""
+    first = math.ceil(recipe.epochs * max(recipe.narrowing, 1 - recipe.annealing if recipe.annealing else 0))
+    start = f"From epoch {first} on, a" if first > 1 else "A"
+    margin = f"less than {-recipe.delta:g} above" if recipe.delta < 0 else f"more than {recipe.delta:g} below"
+    return (
+        f"{start} member is kept as it was at the last epoch whose validation loss was {margin} the lowest before "
+        f"it. It stops after {recipe.patience} epochs without one, or at epoch {recipe.epochs}."
+    )
+
+
+def training_facts(model: TrainedModel) -> dict[str, str]:
+    """What the model was trained on, and how, by heading."""
+    card, graph = model.card, model.graph
+    genes = model.genes["gene"].nunique()
+    probe_sets = f"{len(graph.features):,} probe sets of " if len(graph.features) > genes else ""
+    return {
+        "Samples": f"{sum(card.training_sizes.values()):,} for training and validation",
+        "Inputs": f"{probe_sets}{genes:,} genes, given as {card.unit.replace('_', ' ')}",
+        "Graph": f"{len(graph):,} terms of {card.ontology} ({card.ontology_version})",
+        "Members": f"{len(model.ensemble):,}, each keeping {model.ensemble.selected:,} terms for a sample",
+        "Recipe": f"{card.recipe.name}, seed {card.seed}, GraphGONet {card.version}",
+        "Cohort's SHA-256": f"{card.cohort_sha256[:16]}…",
+    }
+
+
 def limits(model: TrainedModel) -> list[str]:
     """Sentences on where the model should not be trusted: those true of any model, then this one's own."""
     names, classes = model.card.class_names, class_accuracy(model)
@@ -69,6 +117,8 @@ def limits(model: TrainedModel) -> list[str]:
         "A mixed sample can be called as its larger part: a biopsy with few tumour cells as normal tissue.",
         "Its terms are an account of its decision, not a mechanism of disease.",
     ]
+    if model.unnamed_types:
+        found.insert(1, f"It cannot name these cancers: {'; '.join(model.unnamed_types)}.")
     for label, tissues in model.atlas.groups.query("alone").groupby("label")["tissue"]:
         listed = ", ".join(
             sorted(tissues.replace("", "some rarer tissues"), key=lambda name: "rarer" in name)

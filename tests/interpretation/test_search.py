@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.interpretation.search import search, surroundings
+from graphgonet_core.interpretation.search import search
+from graphgonet_core.interpretation.surroundings import surroundings
 
 MELANIN = "GO:0042438"
 

@@ -20,6 +20,7 @@ from typing import Any, Literal
 import psutil
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.outputs import disk_errors, write_file
 
 from . import store
 
@@ -109,16 +110,22 @@ def start(job: Job, kind: store.Kind, work: Work, details: Mapping[str, Any], *,
             raise InputError("The server is busy with other people's jobs. Try again in a few minutes.")
         if (job.folder / "job.json").exists() and job.state == "finished":
             job.discard()
-        store.make_private(home, "jobs", job.folder.name)
-        shutil.rmtree(job.folder / "saving", ignore_errors=True)
-        job.report(stage="Starting", done=0, total=1)
+        store.check_quota(home, besides=job.folder)
+        with disk_errors("the job's folder", "delete a model"):
+            store.make_private(home, "jobs", job.folder.name)
+            shutil.rmtree(job.folder / "saving", ignore_errors=True)
+            job.report(stage="Starting", done=0, total=1)
         # Warnings can quote their data. -P keeps the working directory's files from being imported.
         command = [sys.executable, "-P", "-W", "ignore", "-m", f"{__package__}.worker", job.folder.name]
         process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
         destination = store.new_folder(kind, home, details["name"]).relative_to(home)
-        draft = job.folder / "job.partial"
-        draft.write_text(json.dumps({**details, "destination": str(destination), "pid": process.pid}))
-        draft.replace(job.folder / "job.json")
+        record = {**details, "destination": str(destination), "pid": process.pid}
+        try:
+            write_file(job.folder / "job.json", json.dumps(record).encode())
+        except InputError:
+            process.kill()
+            process.communicate()
+            raise
         while process.poll() is None and not job._process():  # its command line takes a moment to show
             time.sleep(0.001)
     threading.Thread(target=_feed, args=[process, [(job, work)]], daemon=True).start()

@@ -3,13 +3,13 @@
 from typing import Any
 
 from graphgonet_core.api import Model
-from graphgonet_core.ontology import Ontology, load_ontology
+from graphgonet_core.ontology import Ontology
 from graphgonet_core.profiles import Cohort
 
 from .runner import Job
 
 
-def train_model(job: Job, *, cohort: Cohort, ontology: Ontology | str, **options: Any) -> Model:
+def train_model(job: Job, *, cohort: Cohort, ontology: Ontology, **options: Any) -> Model:
     from graphgonet_core.training.pipeline import Progress, train
 
     def report(progress: Progress) -> None:
@@ -21,7 +21,6 @@ def train_model(job: Job, *, cohort: Cohort, ontology: Ontology | str, **options
         )
         job.report(stage=progress.stage, done=progress.done, total=progress.total, **curves)
 
-    ontology = load_ontology(ontology) if isinstance(ontology, str) else ontology
     return train(cohort, ontology, checkpoints=job.folder / "members", progress=report, **options)
 
 

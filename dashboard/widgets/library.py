@@ -1,5 +1,6 @@
 """Choosing among saved models or results, and downloading, opening and deleting them."""
 
+import secrets
 import shlex
 from collections.abc import Sequence
 from functools import partial
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from graphgonet_core.errors import InputError
@@ -16,6 +18,7 @@ from ..jobs import store
 from ..jobs.store import Entry, Kind
 from ..server import access
 from ..server.settings import settings
+from . import address
 from .text import plain
 
 PRIVATE_IN_MEMORY = 8
@@ -39,9 +42,14 @@ def load(kind: Kind, entry: Entry) -> Any:
     return (_load_private if entry.private else _load_shared)(entry.folder, kind)
 
 
-def switcher(kind: Kind, shared: Sequence[Path], label: str) -> Entry:
-    """The one that the address names, or else the one last chosen. With more than one, a box to choose in."""
-    found = {_address(kind, entry): entry for entry in entries(kind, shared)}
+def switcher(
+    kind: Kind, shared: Sequence[Path], label: str, *, resets: Sequence[str] = (), caption: str = ""
+) -> Entry:
+    """The one that the address names, or else the one last chosen. With more than one, a box to choose in.
+
+    A change clears the address's parameters `resets`. `caption` goes under the box.
+    """
+    found = {_place(kind, entry): entry for entry in entries(kind, shared)}
     default, box = next(iter(found)), f"{kind.noun}-switcher"
     asked = next(
         ((name, st.query_params[name]) for name in _parameters(kind) if name in st.query_params), None
@@ -50,25 +58,27 @@ def switcher(kind: Kind, shared: Sequence[Path], label: str) -> Entry:
         st.warning(
             f"The link is to a {kind.noun} that is gone or private. This is {plain(found[default].name)}."
         )
-    address = asked or st.session_state.get(f"{kind.noun}-address")
-    address = address if address in found else default
-    _remember(kind, address, show=address != default)
+    place = asked or (None if address.is_exact() else st.session_state.get(f"{kind.noun}-address"))
+    place = place if place in found else default
+    _remember(kind, None if place == default else place)
     if len(found) > 1:
         labels = _labels(list(found.values()))
-        addresses = dict(zip(labels, found, strict=True))
-        st.session_state[box] = labels[list(found).index(address)]
+        places = dict(zip(labels, [None, *list(found)[1:]], strict=True))
+        st.session_state[box] = labels[list(found).index(place)]
         st.selectbox(
-            label, labels, key=box, on_change=lambda: _remember(kind, addresses[st.session_state[box]])
+            label, labels, key=box, on_change=lambda: _remember(kind, places[st.session_state[box]], resets)
         )
-    return found[address]
+        if caption:
+            st.caption(caption)
+    return found[place]
 
 
-def choose_own(kind: Kind, folder: Path) -> None:
+def choose_own(kind: Kind, folder: Path, resets: Sequence[str] = ()) -> None:
     """Switch to one of the visitor's own, from the next run on."""
-    _remember(kind, (_parameters(kind)[1], store.key_of(folder)))
+    _remember(kind, (_parameters(kind)[1], store.key_of(folder)), resets)
 
 
-def manage(kind: Kind) -> None:
+def manage(kind: Kind, resets: Sequence[str] = ()) -> None:
     """The visitor's own, each to download or delete, and a way to add someone's download."""
     from graphgonet_core.io.archives import pack
 
@@ -84,20 +94,25 @@ def manage(kind: Kind) -> None:
                 st.write("It cannot be brought back.")
                 st.button("Delete for good", key=f"delete-{key}", on_click=_delete, args=[kind, entry])
     st.caption(_whereabouts(kind, mine))
-    uploads = st.session_state.setdefault(f"{kind.noun}-zips", 0)  # a new key empties the box
-    if file := st.file_uploader(
-        f"Add a downloaded {kind.noun}", type="zip", key=f"{kind.noun}-zip-{uploads}"
-    ):
+    box = st.session_state.setdefault(f"{kind.noun}-zip", secrets.token_hex(4))  # a new key empties the box
+    if file := st.file_uploader(f"Add a downloaded {kind.noun}", type="zip", key=f"zip-box-{box}"):
         try:
-            choose_own(kind, store.add(kind, home(), as_upload(file)))
+            choose_own(kind, store.add(kind, home(), as_upload(file)), resets)
         except InputError as error:
             st.error(plain(error))
         else:
-            st.session_state[f"{kind.noun}-zips"] += 1
+            del st.session_state[f"{kind.noun}-zip"]
             st.rerun()
 
 
-def as_upload(file: UploadedFile) -> Upload:
+def as_upload(file: UploadedFile | Upload) -> Upload:
+    return file if isinstance(file, Upload) else Upload(file.name, file.getvalue())
+
+
+def take_upload(file: UploadedFile) -> Upload:
+    """Take a file from Streamlit, which would keep its own copy until the session ends. Then empty its box."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
     return Upload(file.name, file.getvalue())
 
 
@@ -115,26 +130,23 @@ def _parameters(kind: Kind) -> tuple[str, str]:
     return kind.noun, f"own_{kind.noun}"
 
 
-def _address(kind: Kind, entry: Entry) -> tuple[str, str]:
+def _place(kind: Kind, entry: Entry) -> tuple[str, str]:
+    """The parameter and the value that name it in an address."""
     return _parameters(kind)[entry.private], entry.key
 
 
-def _remember(kind: Kind, address: tuple[str, str] | None, *, show: bool = True) -> None:
-    """The session carries the choice across pages, and the address across reloads."""
-    st.session_state[f"{kind.noun}-address"] = address
-    for name in _parameters(kind):
-        if not (show and address and name == address[0]):
-            st.query_params.pop(name, None)
-        elif st.query_params.get(name) != address[1]:
-            st.query_params[name] = address[1]
+def _remember(kind: Kind, place: tuple[str, str] | None, resets: Sequence[str] = ()) -> None:
+    """The session carries the choice across pages, and the address across reloads. None is the default one."""
+    st.session_state[f"{kind.noun}-address"] = place
+    address.update(**dict.fromkeys([*_parameters(kind), *resets]) | dict([place] if place else []))
 
 
 def _labels(found: Sequence[Entry]) -> list[str]:
     """Names, numbered where they repeat."""
     labels: list[str] = []
     for entry in found:
-        mark = " (yours)" * entry.private
-        names = (f"{entry.name}{f' {n}' * (n > 1)}{mark}" for n in range(1, len(found) + 1))
+        mark = " (yours)" if entry.private else ""
+        names = [f"{entry.name}{mark}", *(f"{entry.name} {n}{mark}" for n in range(2, len(found) + 1))]
         labels.append(next(name for name in names if name not in labels))
     return labels
 
@@ -143,7 +155,7 @@ def _delete(kind: Kind, entry: Entry) -> None:
     if entry.folder.exists():
         store.delete(entry.folder)
     _load_private.clear(entry.folder, kind)
-    if st.session_state.get(f"{kind.noun}-address") == _address(kind, entry):
+    if st.session_state.get(f"{kind.noun}-address") == _place(kind, entry):
         _remember(kind, None)
 
 

@@ -10,6 +10,10 @@ from ..server.settings import settings
 from . import library
 
 MODELS = store.Kind("model", FORMAT, load_model, about="card", option="--model")
+WHAT_FOLLOWS = (
+    "Patient, Model, Terms, Clusters, Search and Your cohort follow the chosen model. Gene modules and Validation "
+    "do not: they show shipped results, until you give them your own."
+)
 
 
 def current_model() -> Model:
@@ -21,4 +25,6 @@ def current_model() -> Model:
 def show_switcher() -> None:
     """Settle which model this run shows, and offer the others in the sidebar."""
     with st.sidebar:
-        st.session_state["model-entry"] = library.switcher(MODELS, settings().models, "Model")
+        st.session_state["model-entry"] = library.switcher(
+            MODELS, settings().models, "Model", caption=WHAT_FOLLOWS
+        )

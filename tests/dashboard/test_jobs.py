@@ -46,7 +46,7 @@ def test_a_killed_job_leaves_no_input_and_goes_on_from_its_members(leukaemia, tm
     members = {path: path.stat().st_mtime_ns for path in job.folder.glob("members/*.safetensors")}
     assert len(members) >= sum("member" in event for event in job.events) > 0
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert {path.name for path in files if path.parent.name != "members"} == {"job.json", "events.jsonl"}
+    assert {path.name for path in files if "members" not in path.parts} == {"job.json", "events.jsonl"}
     assert not any(b"secret" in path.read_bytes() for path in files)
     assert (tmp_path / "ann").stat().st_mode & 0o077 == 0
 

@@ -49,13 +49,22 @@ def switcher_page():
     st.text(models.current_model().card.name)
 
 
+def give(app, box, name, content):
+    next(each for each in app.file_uploader if each.label == box).set_value((name, content, "text/plain"))
+    return app.run()
+
+
+def give_labels(app, labels):
+    return give(app, "Labels", "labels.csv", labels.to_csv(index=False).encode())
+
+
 def give_files(app, labels):
-    app.file_uploader[0].set_value(
-        ("matrix.tsv.gz", (EXAMPLES / "leukaemia.tsv.gz").read_bytes(), "text/plain")
-    )
-    return (
-        app.file_uploader[1].set_value(("labels.csv", labels.to_csv(index=False).encode(), "text/csv")).run()
-    )
+    give(app, "Expression matrix", "matrix.tsv.gz", (EXAMPLES / "leukaemia.tsv.gz").read_bytes())
+    return give_labels(app, labels)
+
+
+def click(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
 
 
 def texts(elements):
@@ -63,7 +72,7 @@ def texts(elements):
 
 
 def test_problems_come_before_the_start_and_a_stopped_job_resumes(leukaemia, started):
-    table = leukaemia.table[3:].rename(columns={"label": "lineage"}).assign(batch=leukaemia.table["label"])
+    table = leukaemia.table[3:].drop(columns="label").assign(batch=leukaemia.table["label"])
     app = give_files(AppTest.from_function(train_page, default_timeout=60).run(), table)
     assert "several columns that could be the label" in texts(app.error) and "--" not in texts(app.error)
     app.selectbox(key="train.label").select("molecular").run()
@@ -74,22 +83,40 @@ def test_problems_come_before_the_start_and_a_stopped_job_resumes(leukaemia, sta
     app.multiselect(key="train.leave_out").select("label: T").run()
     assert "Training needs two classes" in texts(app.error)
     app.multiselect(key="train.leave_out").set_value(["molecular: BCR/ABL"]).run()
+    app.selectbox(key="train.ontology").set_value("hallmarks")
     app.number_input(key="train.terms").set_value(7)
     app.number_input(key="train.members").set_value(3)
     app.button(key="train-start").click().run()
     given = started[0].keywords
-    assert (given["members"], given["recipe"].terms, given["batch_column"]) == (3, 7, "batch")
+    assert (given["members"], given["recipe"].terms, given["batch_column"]) == (3, 7, None)
     kept = table["sample"][table["molecular"] != "BCR/ABL"]
     assert given["cohort"].profiles.samples == tuple(given["cohort"].table["sample"]) == tuple(kept)
 
     app = AppTest.from_function(train_page, default_timeout=60).run()  # a reload forgets the files
-    next(button for button in app.button if button.label == "Start again").click().run()
-    assert "matrix.tsv.gz and labels.csv" in texts(app.info)
+    click(app, "Start again")
+    assert "give matrix.tsv.gz again" in texts(app.info) and "give labels.csv again" in texts(app.info)
     give_files(app, table[1:])
     assert len(started) == 1
-    give_files(app, table)
+    assert "matrix.tsv.gz matches" in texts(app.info) and "labels.csv **differs**" in texts(app.info)
+    give_labels(app, table)
     assert len(started) == 2 and started[1].keywords["recipe"] == given["recipe"]
     assert len(runner.jobs_of(library.home(), MODELS)) == 1
+
+
+def test_a_wrong_probe_map_stops_the_form_but_not_the_example(leukaemia, started):
+    app = give_files(AppTest.from_function(train_page, default_timeout=60).run(), leukaemia.table)
+    give(
+        app, "Probe map", "other.csv", leukaemia.profiles.genes[["feature", "symbol"]][:270].to_csv().encode()
+    )
+    assert "of the 12,625 probe sets" in texts(app.error) and "--" not in texts(app.error)
+    assert next(box for box in app.expander if box.label == "Unit and probe map").proto.expanded
+    assert "Start training" not in [button.label for button in app.button]
+
+    click(app, "Train the example")
+    assert started[0].keywords["cohort"].profiles.genes.equals(leukaemia.profiles.genes)
+    assert "matrix.tsv.gz" in texts(app.markdown) and "other.csv" in texts(app.markdown)
+    click(app, "Start again")
+    assert len(started) == 2 and len(runner.jobs_of(library.home(), MODELS)) == 1
 
 
 def test_an_uploaded_ontology_is_checked_against_the_cohort(leukaemia, started):
@@ -98,18 +125,14 @@ def test_an_uploaded_ontology_is_checked_against_the_cohort(leukaemia, started):
     app.selectbox(key="train.ontology").set_value("files").run()
     symbols = leukaemia.profiles.genes["symbol"].dropna().unique()
 
-    def give(count):
+    def give_sets(count):
         sets = "".join(f"{term}\t\t" + "\t".join(symbols[i::2][:count]) + "\n" for i, term in enumerate("ab"))
-        app.file_uploader(key="train file: Hierarchy").set_value(
-            ("e.csv", b"child,parent\na,r\nb,r", "text/csv")
-        )
-        app.file_uploader(key="train file: Annotations").set_value(
-            ("s.gmt", sets.encode(), "text/plain")
-        ).run()
+        give(app, "Annotations", "s.gmt", sets.encode())
 
-    give(3)
+    give(app, "Hierarchy", "e.csv", b"child,parent\na,r\nb,r")
+    give_sets(3)
     assert "has 10 or more of the cohort" in texts(app.error)
-    give(30)
+    give_sets(30)
     app.button(key="train-start").click().run()
     assert set(started[0].keywords["ontology"].terms.index) == {"a", "b", "r"}
 

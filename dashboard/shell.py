@@ -47,6 +47,7 @@ VIEWS = {
         View("validation", "Validation", ":material/science:"),
     ],
     "Your own data": [
+        View("cohort", "Your cohort", ":material/groups:"),
         View("train", "Train", ":material/model_training:", in_demo=False),
     ],
 }

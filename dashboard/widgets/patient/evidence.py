@@ -23,12 +23,10 @@ from .layout import row
 from .term import open_term
 
 
-def show_terms(explanation: Explanation, choices: dict[str, Any] | None = None) -> None:
+def show_terms(explanation: Explanation, choices: dict[str, Any]) -> None:
     """`choices` belongs to the sample and outlasts the widgets. The rival is kept there, as "versus"."""
     model = explanation.model
-    summary, versus = _summary_and_rival(
-        explanation, st.session_state.setdefault("choices", {}) if choices is None else choices
-    )
+    summary, versus = _summary_and_rival(explanation, choices)
     evidence = explanation.why(versus=versus) if versus else explanation.evidence
     summary.write(f"{plain(term_wording.evidence_summary(model, evidence))} Click a bar to open its term.")
 
@@ -69,11 +67,9 @@ def show_terms(explanation: Explanation, choices: dict[str, Any] | None = None) 
         open_term(explanation, term, versus)
 
 
-def show_genes(explanation: Explanation, choices: dict[str, Any] | None = None) -> None:
+def show_genes(explanation: Explanation, choices: dict[str, Any]) -> None:
     model = explanation.model
-    summary, versus = _summary_and_rival(
-        explanation, st.session_state.setdefault("choices", {}) if choices is None else choices
-    )
+    summary, versus = _summary_and_rival(explanation, choices)
     genes = key_genes(explanation, 15, versus)
     if genes.empty:
         summary.write("None of the genes behind these terms is in the file.")

@@ -14,9 +14,32 @@ if TYPE_CHECKING:
     from graphgonet_core.errors import InputError
     from graphgonet_core.estimator import GraphGONetClassifier
     from graphgonet_core.explanation.sample import Explanation
+    from graphgonet_core.figures.experiments import ratio_figure, size_figure
+    from graphgonet_core.figures.model_charts import (
+        accuracy_chart,
+        calibration_chart,
+        class_term_chart,
+        confusion_chart,
+        dendrogram_chart,
+        frequency_chart,
+        learning_chart,
+        selection_chart,
+    )
+    from graphgonet_core.figures.module_network import module_network
+    from graphgonet_core.figures.modules import module_map, score_bars, stability_bars
+    from graphgonet_core.figures.patient import gene_chart, probability_chart
+    from graphgonet_core.figures.relevance import relevance_chart
+    from graphgonet_core.figures.sample_charts import (
+        cohort_chart,
+        key_gene_chart,
+        neighbour_chart,
+        pair_chart,
+    )
+    from graphgonet_core.figures.static import save_figure
+    from graphgonet_core.figures.subgraph import subgraph_network
     from graphgonet_core.locations import EXAMPLES
     from graphgonet_core.network.recipes import RECIPES, Recipe
-    from graphgonet_core.ontology import load_ontology
+    from graphgonet_core.ontology import join_ontologies, load_ontology
     from graphgonet_core.profiles import read_cohort, read_profiles
     from graphgonet_core.supervised import evaluate, train
 
@@ -26,9 +49,27 @@ _NAMES = {
     "errors": ("InputError",),
     "estimator": ("GraphGONetClassifier",),
     "explanation.sample": ("Explanation",),
+    "figures.experiments": ("ratio_figure", "size_figure"),
+    "figures.model_charts": (
+        "accuracy_chart",
+        "calibration_chart",
+        "class_term_chart",
+        "confusion_chart",
+        "dendrogram_chart",
+        "frequency_chart",
+        "learning_chart",
+        "selection_chart",
+    ),
+    "figures.module_network": ("module_network",),
+    "figures.modules": ("module_map", "score_bars", "stability_bars"),
+    "figures.patient": ("gene_chart", "probability_chart"),
+    "figures.relevance": ("relevance_chart",),
+    "figures.sample_charts": ("cohort_chart", "key_gene_chart", "neighbour_chart", "pair_chart"),
+    "figures.static": ("save_figure",),
+    "figures.subgraph": ("subgraph_network",),
     "locations": ("EXAMPLES",),
     "network.recipes": ("RECIPES", "Recipe"),
-    "ontology": ("load_ontology",),
+    "ontology": ("join_ontologies", "load_ontology"),
     "profiles": ("read_cohort", "read_profiles"),
     "supervised": ("evaluate", "train"),
 }

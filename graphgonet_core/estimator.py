@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, assert_all_finite, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -69,8 +69,7 @@ class GraphGONetClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: Data, y: Any, groups: Any = None) -> Self:
         """Train on X and the labels y. `groups` names each sample's patient, for calibration by patient."""
         y = column_or_1d(y, warn=True)
-        if pd.isna(y).any():
-            raise InputError("y has missing labels. Leave those samples out.")
+        assert_all_finite(y, input_name="y", estimator_name=type(self).__name__)
         check_classification_targets(y)
         profiles = self._read(X, self.unit, self.probe_map)
         patients = np.arange(len(y)) if groups is None else column_or_1d(groups)

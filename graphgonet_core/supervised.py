@@ -59,11 +59,12 @@ def evaluate(
     Args:
         cohort: expression in any form that `read_profiles` reads, or a `Cohort`.
         labels: as in `train`. They match the model's labels or full names, in any letter case.
+        label_map: the model's classes for other labels: `{"rectum": "COADREAD", "NSCLC": ["LUAD", "LUSC"]}`.
         label_column: as in `read_cohort`, like its other options.
 
     Returns:
-        `performance`, with the accuracy, the three outcomes and the confusion matrix, and `faithfulness`,
-        which is how far the score falls without the genes of the terms that explain it.
+        `performance`, with the accuracy, the three outcomes and the confusion matrix; `samples`, with a row
+        for each; and `faithfulness`, how far the score falls without the genes of the terms that explain it.
     """
     reading = {name: options.pop(name) for name in _READING & options.keys()}
     if not isinstance(cohort, Cohort):

@@ -63,3 +63,18 @@ def by_symbol():
         return pd.DataFrame(profiles.values.T, profiles.genes["symbol"].tolist(), list(profiles.samples))
 
     return frame
+
+
+@pytest.fixture(scope="session")
+def rectum_counts():
+    """Two rectal tumours, genes x samples."""
+    table = pd.read_table(EXAMPLES / "tcga_rectum_examples.tsv.gz", index_col=0)
+    return table.set_axis(["R1", "R2"], axis=1)
+
+
+@pytest.fixture(scope="session")
+def mixed_bag(rectum_counts, breast_counts):
+    """Genes x samples: a rectal tumour, a breast tumour, and values dealt to the wrong genes."""
+    table = rectum_counts.set_axis(rectum_counts.index.str.split("|").str[-1])[["R1"]].round()
+    table = table.join(breast_counts["P1"].rename("B1"), how="inner")
+    return table.assign(noise=np.random.default_rng(0).permutation(table["R1"])).rename_axis("gene")

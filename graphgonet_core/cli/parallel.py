@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+FORKS = sys.platform == "linux"
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 _is_worker = ContextVar("is_worker", default=False)
@@ -58,7 +59,7 @@ def cpu_count() -> int:
 
 
 def _executor(work: Callable[[int], Any], workers: int) -> tuple[Executor, Callable[[int], Any]]:
-    if sys.platform != "linux":
+    if not FORKS:
         return ThreadPoolExecutor(workers), work
     return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work,)), _run
 

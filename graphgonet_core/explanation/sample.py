@@ -85,7 +85,7 @@ class Explanation(Prediction):
         if self.call.label is None:
             return heading
         terms = self.evidence.table.head(5)
-        terms = terms[["name", "relevance", "direction"]].assign(genes=terms["genes"].str.join(", "))
+        terms = terms[["heading", "relevance", "direction"]].assign(genes=terms["genes"].str.join(", "))
         return heading + str(terms.to_html(float_format="{:+.2f}".format))
 
     def _outcome(self) -> str:

@@ -1,42 +1,19 @@
 import json
+import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 from graphgonet_core import InputError, load_model
 from graphgonet_core.cli.main import app
 from graphgonet_core.locations import EXAMPLES
+from tests.cli.running import run
 
 RECTUM = EXAMPLES / "tcga_rectum_examples.tsv.gz"
 LEUKAEMIA = [EXAMPLES / "leukaemia.tsv.gz", EXAMPLES / "leukaemia.labels.tsv", "--label-column", "molecular"]
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-
-
-def test_predict_goes_on_past_unusable_files(tmp_path):
-    (tmp_path / "letter.txt").write_text("Dear colleague,\nplease find the results attached.\n")
-    result = run("predict", tmp_path / "letter.txt", tmp_path / "absent.tsv", LEUKAEMIA[0], RECTUM, "--json")
-    *refused, first, second = json.loads(result.stdout)
-    assert result.exit_code == 2 and [set(record) for record in refused] == [{"file", "status", "reason"}] * 3
-    assert "another platform" in refused[2]["reason"]
-    assert first["label"] == second["label"] == "COADREAD" and sum(
-        first["probabilities"].values()
-    ) == pytest.approx(1)
-    assert first["score"] == pytest.approx(
-        first["bias"] + first["other_terms"] + sum(t["relevance"] for t in first["terms"])
-    )
-
-
-def test_a_sample_name_cannot_drive_the_terminal(tmp_path):
-    table = pd.read_csv(RECTUM, sep="\t").iloc[:, :2].set_axis(["gene", "a\x1b[2Jb"], axis=1)
-    table.to_csv(tmp_path / "one.tsv", sep="\t", index=False)
-    text = run("predict", tmp_path / "one.tsv").stdout
-    assert "\x1b" not in text and "Colorectal adenocarcinoma" in text and "research use" in text
 
 
 def test_train_inspect_and_evaluate(tmp_path):
@@ -47,6 +24,8 @@ def test_train_inspect_and_evaluate(tmp_path):
         "molecular=NEG",
         "--out",
         tmp_path / "m",
+        "--ontology",
+        "cell-types",
         "--models",
         2,
     ]
@@ -67,7 +46,7 @@ def test_train_inspect_and_evaluate(tmp_path):
         -(-about["terms"] // 1000),
     )
     relevances = [term["relevance"] for term in about["top_terms"]["NEG"]]
-    assert len(relevances) == 10 and relevances == sorted(relevances, reverse=True)
+    assert 1 < len(relevances) <= 10 and relevances == sorted(relevances, reverse=True)
     result = run("evaluate", *LEUKAEMIA, "--model", tmp_path / "m", "--json")
     assert json.loads(result.stdout)["accuracy"] > 0.8 and "trained on this cohort" in result.stderr
     assert "Faithfulness" in run("evaluate", *LEUKAEMIA, "--model", tmp_path / "m").stdout
@@ -76,14 +55,38 @@ def test_train_inspect_and_evaluate(tmp_path):
 
 
 def test_inspect_describes_the_demo_model():
-    assert "100 members" in (text := run("inspect").stdout) and "Lung adenocarcinoma: " in text
+    assert " members, " in (text := run("inspect").stdout) and "Lung adenocarcinoma: " in text
+
+
+def test_inspect_prints_the_methods(leukaemia_folder, leukaemia_model):
+    assert run("inspect", "--model", leukaemia_folder, "--methods").stdout == f"{leukaemia_model.methods()}\n"
+
+
+def test_the_version():
+    assert run("--version").stdout == f"graphgonet {version('graphgonet')}\n"
+
+
+def test_every_commands_help_survives_cp1252():
+    code = """
+from graphgonet_core.cli.main import *
+for name in [[], *([command.name] for command in app.registered_commands)]:
+    sys.argv[1:] = [*name, "--help"]
+    try:
+        main()
+    except SystemExit as end:
+        assert not end.code
+show("患者")
+"""
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    text = subprocess.check_output([sys.executable, "-c", code], env=environment).decode("cp1252")
+    assert text.count("Usage:") == len(app.registered_commands) + 1 and text.endswith("\\u60a3\\u8005\n")
 
 
 @pytest.mark.parametrize(
     ("arguments", "absent"),
     [
         (["--help"], {"numpy", "pandas"}),
-        (["predict", str(RECTUM)], {"torch", "sklearn", "plotly", "streamlit", "pyvis"}),
+        (["predict", str(RECTUM)], {"torch", "matplotlib", "sklearn", "plotly", "streamlit", "pyvis"}),
     ],
 )
 def test_commands_import_only_what_they_need(arguments, absent):

@@ -18,7 +18,7 @@ def command(
 ) -> None:
     """Describe a model: its classes, test results and each class's most relevant terms."""
     from graphgonet_core import load_model
-    from graphgonet_core.cli.performance import performance_text
+    from graphgonet_core.cli.performance import performance_text, validation_text
 
     model = load_model(folder)
     if as_json:
@@ -35,7 +35,7 @@ def command(
     terms = [
         f"{name}: {'; '.join(model.top_terms(label, 5)['name'])}" for label, name in card.class_names.items()
     ]
-    verdict = card.cross_validation.sentence if card.cross_validation else ""
+    verdict = validation_text(card.cross_validation)
     parts = [
         heading,
         verdict,

@@ -1,64 +1,55 @@
 """`graphgonet predict`: a call and its evidence for every sample of some files."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Exit, Option
 
 from graphgonet_core.cli import options
-from graphgonet_core.cli.console import show, show_json
-from graphgonet_core.errors import InputError
+from graphgonet_core.cli.console import show, show_json, show_notes
+from graphgonet_core.cli.outputs import check_output
 
 
 def command(
-    files: Annotated[list[Path], Argument(help="Expression files, each with one sample or many.")],
+    files: options.Files,
     folder: options.ModelFolder = None,
     unit: options.Unit = None,
+    site: options.Site = None,
+    sex: options.Sex = None,
+    sheet: options.SampleSheet = None,
+    out: Annotated[
+        Path | None, Option(help="A .tsv, .csv, .parquet or .xlsx file for a row a sample and refused file.")
+    ] = None,
+    overwrite: options.Overwrite = False,
     as_json: options.AsJson = False,
+    target: Annotated[
+        str | None,
+        Option("--why", metavar="CLASS", help="Give the evidence for this class, whatever a sample's call."),
+    ] = None,
+    quiet: options.Quiet = False,
 ) -> None:
-    """Name each sample's class, how far to trust that, and why."""
-    from graphgonet_core import load_model, read_profiles
+    """Name each sample's class, how far to trust that, and why. The exit status is 2 if a file was refused."""
+    from graphgonet_core import load_model
+    from graphgonet_core.cli import calls
+    from graphgonet_core.cli.batch import Batch
+    from graphgonet_core.explanation.differential import find_types
+    from graphgonet_core.io.export import TABLE_SUFFIXES, write_table
 
-    model, records = load_model(folder), []
-    reading: dict[str, Any] = {"unit": unit}
-    for file in files:
-        try:
-            explanations = model.explain_each(read_profiles(file, **reading))
-            records += [explanation.record() | {"file": str(file)} for explanation in explanations]
-        except (InputError, OSError) as error:
-            records.append({"file": str(file), "status": "refused", "reason": str(error)})
+    if out:
+        check_output(out, TABLE_SUFFIXES, inputs=[*files, sheet], overwrite=overwrite)
+    model = load_model(folder)
+    label = find_types(model, [target])[0] if target else None
+    job = calls.Describe(label, as_record=as_json, as_row=bool(out), as_text=not (as_json or out))
+    outcomes = Batch(model, files, unit, site, sex, sheet, out).results("Predicting", job)
+    refusals = [calls.refusal_text(outcome) for outcome in outcomes if outcome.refusal]
+    if out:
+        write_table(calls.table(model, outcomes), out)
+        show_notes([f"Wrote {out}: {calls.tally(outcomes)}. For research use only."])
     if as_json:
-        show_json(records)
-    else:
-        show(
-            "\n\n".join(
-                [*(_text(record, model.card.class_names) for record in records), "For research use only."]
-            )
-        )
-    if any(record["status"] == "refused" for record in records):
+        show_json([calls.record(outcome) for outcome in outcomes])
+    elif not out:
+        show("\n\n".join([*map(calls.text, outcomes), "For research use only."]))
+    elif refusals:
+        show("\n".join(refusals), error=True)
+    if refusals:
         raise Exit(2)
-
-
-def _text(record: dict[str, Any], names: dict[str, str]) -> str:
-    if record["status"] == "refused":
-        return f"{record['file']}: refused. {record['reason']}"
-    receipt = record["receipt"]
-    candidates = [
-        f"{names[label]} ({min(record['probabilities'][label], 0.999):.1%})" for label in record["candidates"]
-    ]
-    lines = [
-        f"{record['sample']}: {record['status'].replace('_', ' ')}. {' or '.join(candidates)}".rstrip(),
-        f"  {record['reason']}",
-        f"  {record['file']}: {receipt['format']}, {receipt['id_type']}, {receipt['unit']}; "
-        f"{receipt['matched']:,} matched, {receipt['merged']:,} merged, {receipt['missing']:,} missing.",
-        *(f"  {note}" for note in receipt["notes"]),
-    ]
-    if record["label"] is not None:
-        lines += [
-            f"  {term['relevance']:+6.2f}  {term['id']}  {term['name']} "
-            f"({term['support']:.0%} of members; {', '.join(term['genes'][:3])} {term['direction']})"
-            for term in record["terms"]
-        ]
-        totals = {"other_terms": "all other terms", "bias": "bias", "score": "score"}
-        lines += [f"  {record[key]:+6.2f}  {words}" for key, words in totals.items()]
-    return "\n".join(lines)

@@ -6,8 +6,7 @@ ENV PATH=/opt/graphgonet/bin:$PATH
 ARG EXTRAS=login
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"
-# This leaves a prediction's kernels compiled beside their source.
-RUN graphgonet predict --json /source/assets/examples/tcga_rectum_examples.tsv.gz >/dev/null
+RUN python -m graphgonet_core.cli.precompile
 
 FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 graphgonet

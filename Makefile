@@ -27,11 +27,10 @@ demo-model: $(READY)
 	$(BIN)/graphgonet train $(DATA)/tcga.parquet $(DATA)/tcga.labels.tsv --out assets/model --overwrite \
 		--device cpu --name "TCGA demo" --description "$$(cat assets/model-description.txt)"
 
-# The prediction leaves its kernels compiled, so that the user's first one does not wait for that.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(INSTALL) ".[login,torch]"
-	$(BIN)/graphgonet predict --json assets/examples/tcga_rectum_examples.tsv.gz >/dev/null
+	$(BIN)/python -m graphgonet_core.cli.precompile
 	touch $@
 
 $(TOOLS): $(READY)

@@ -15,7 +15,7 @@ Claims = Mapping[str, Any]
 _GOOGLE = ("https://accounts.google.com", "accounts.google.com")
 
 
-class SignIn(BaseModel, frozen=True, extra="forbid", defer_build=True):
+class SignIn(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True):
     """docs/deployment.md lists the kinds of entry in `allow`."""
 
     server_metadata_url: str
@@ -52,10 +52,10 @@ class SignIn(BaseModel, frozen=True, extra="forbid", defer_build=True):
         groups = claims.get("groups", [])
         groups = [str(group) for group in (groups if isinstance(groups, list) else [groups])]
         kind, _, name = entry.partition(":")
-        if kind == "entra" and "tid" in claims:
+        if kind.lower() == "entra" and "tid" in claims:
             objects = ["*", claims.get("oid"), *groups]
             return name.lower() in (f"{claims['tid']}/{each}".lower() for each in objects)
-        if kind == "group":
+        if kind.lower() == "group":
             return name in groups
         return "@" not in entry and entry == claims.get("sub")
 

@@ -1,7 +1,7 @@
 """A download's address works only in the browser that it was made for.
 
 Streamlit serves a file to anyone who has its id, and takes two large files for one if three slices agree.
-Ours is a digest of all the content, followed by a seal of that digest and the visitor's cookie.
+Ours is a digest of all the content, followed by a seal of that digest and the visitor.
 """
 
 import hashlib
@@ -14,8 +14,7 @@ from pathlib import PurePosixPath
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from .settings import settings
-from .visits import BROWSER_COOKIE, SIGN_IN_COOKIE
+from .visits import BROWSER_COOKIE, signed_in
 
 # Of the connection being served. A file that is made on a click has no page from which to ask for them.
 connection_cookies: ContextVar[Mapping[str, str]] = ContextVar("connection_cookies")
@@ -39,5 +38,6 @@ def is_own(path: str, cookies: Mapping[str, str]) -> bool:
 
 
 def _sealed(digest: str, cookies: Mapping[str, str]) -> str:
-    visitor = cookies.get(SIGN_IN_COOKIE if settings().sign_in else BROWSER_COOKIE, "")
+    visit = signed_in(cookies)
+    visitor = (cookies.get(BROWSER_COOKIE), visit and visit.person)
     return digest + hmac.new(_SECRET, f"{digest} {visitor}".encode(), "sha256").hexdigest()[:_DIGITS]

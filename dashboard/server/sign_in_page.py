@@ -46,7 +46,7 @@ _HEADERS = {
 def page_for_stranger(request: HTTPConnection) -> HTMLResponse:
     """An invitation to sign in or, for someone who has, the reason why that was not enough."""
     visit = visits.signed_in(request.cookies)
-    reason = visit and visits.sign_in_file().current().refusal(visit.claims)
+    reason = visits.sign_in_file().current().refusal(visit.claims) if visit else None
     return sign_in_page(reason, visit, page=f"{request.url.path}?{request.url.query}")
 
 

@@ -37,14 +37,13 @@ def _explain_an_example() -> None:
     from ..jobs import store
     from ..widgets import library
     from ..widgets.models import MODELS
-    from ..widgets.patient.caseload import File
     from ..widgets.patient.examples import examples
 
     threadpool_limits(1, "blas")  # its idle threads spin, and take a core from the other visitors
     with suppress(InputError):  # the page will say what is wrong
         model = library.load(MODELS, store.shared_entries(MODELS, settings().models)[0])
         example = min(examples(model), key=lambda each: not each.real)
-        (explanation,) = model.explain(File(example.files()[0], example).read(model))
+        (explanation,) = model.explain(example.files()[0], unit=example.unit)
         relevance_chart(explanation).to_json()
     for name in ("model", "terms", "clusters"):
         import_view(name)

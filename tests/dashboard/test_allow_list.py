@@ -9,7 +9,7 @@ ALLOW = (
     "guest@mail.example",
     "u-42",
     "group:pathology",
-    "entra:T1/O1",
+    " Entra:T1/O1 ",
     "entra:t1/g1",
     "entra:t2/*",
 )

@@ -108,7 +108,7 @@ def test_signing_out_ends_every_tab_download_and_upload(site, stranger, visit):
     ).click()  # it has been to the provider, to sign out there too
     expect(first.get_by_role("button", name="Sign in")).to_be_visible()
     first.context.add_cookies(cookies)
-    assert first.request.get(private.url).text() == "Sign in first."
+    assert first.request.get(private.url).status == 403
     assert first.request.put(uploading.value.url).text() == "Sign in first."
 
 

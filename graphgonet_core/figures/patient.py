@@ -1,22 +1,33 @@
 """One sample's probabilities, genes, and place among the test patients."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from graphgonet_core.explanation.differential import candidates
 from graphgonet_core.explanation.neighbours import Neighbours
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures import wording
 from graphgonet_core.figures.relevance import sides
-from graphgonet_core.figures.style import CATEGORIES, FOR, LEGEND_ABOVE, NEUTRAL, name_axis, plain
+from graphgonet_core.figures.style import (
+    CATEGORIES,
+    FOR,
+    LEGEND_ABOVE,
+    NEUTRAL,
+    name_axis,
+    plain,
+    plotly_text,
+)
 
 RANGE = "rgba(140,140,140,0.35)"
+RIVAL_RANGE = "rgba(213,94,0,0.4)"
 
 
 def probability_chart(explanation: Explanation) -> go.Figure:
-    """The likeliest classes, or none for a sample that is out of scope."""
-    model, shown = explanation.model, wording.likeliest_classes(explanation)
+    """The call and its leading rivals, or none for a sample that is out of scope."""
+    model, call = explanation.model, explanation.call
+    shown = {label: call.probabilities[label] for label in candidates(explanation)}
     colours = [sides(model, label)[True].colour for label in shown]
     bar = go.Bar(
         x=list(shown.values()), orientation="h", width=0.22, marker={"color": colours}, hoverinfo="skip"
@@ -38,35 +49,39 @@ def probability_chart(explanation: Explanation) -> go.Figure:
     return go.Figure(bar, layout)
 
 
-def gene_chart(genes: pd.DataFrame) -> go.Figure:
-    """Rows of `TermDetail.genes` or of `key_genes`: each gene's expression beside the class's range."""
-    keys = list(map(plain, genes.index))
-    names = (
+def gene_chart(
+    genes: pd.DataFrame, *, names: Sequence[str] = ("The type's range", "The rival's range")
+) -> go.Figure:
+    """Rows of `TermDetail.genes` or of `key_genes`: each gene's expression beside the class's range.
+
+    Rows that were made against a rival show its range too, in place of the training mean. `names` are the ranges'.
+    """
+    keys, rival = list(map(plotly_text, genes.index)), "rival_low" in genes
+    labels = (
         genes["symbol"]
         + genes["share"].map("  {:.0%}".format)
         + genes["measured"].map({True: "", False: " *"})
     )
-    low = genes["class_low"]
+    ranges = {"class": RANGE, "rival": RIVAL_RANGE} if rival else {"class": RANGE}
     traces = [
         go.Bar(
-            name="Class's range",
+            name=plotly_text(name, 45, 2),
             y=keys,
-            base=low,
-            x=genes["class_high"] - low,
+            base=genes[f"{side}_low"],
+            x=genes[f"{side}_high"] - genes[f"{side}_low"],
             orientation="h",
-            marker={"color": RANGE},
+            marker={"color": colour},
             hovertemplate="%{base:.1f} to %{x:.1f}",
         )
+        for (side, colour), name in zip(ranges.items(), names, strict=False)
     ]
     marks: list[tuple[str, pd.Series, dict[str, object]]] = [
-        (
-            "Training mean",
-            genes["cohort_mean"],
-            {"symbol": "line-ns-open", "color": NEUTRAL, "line": {"width": 2}},
-        ),
         ("This sample", genes["expression"].where(genes["measured"]), {"color": FOR}),
         ("* Estimated", genes["expression"].mask(genes["measured"]), {"color": FOR, "symbol": "circle-open"}),
     ]
+    if not rival:
+        tick: dict[str, object] = {"symbol": "line-ns-open", "color": NEUTRAL, "line": {"width": 2}}
+        marks.insert(0, ("Training mean", genes["cohort_mean"], tick))
     traces += [
         go.Scatter(
             name=name, y=keys, x=x, mode="markers", marker=marker | {"size": 12}, hovertemplate="%{x:.1f}"
@@ -80,7 +95,7 @@ def gene_chart(genes: pd.DataFrame) -> go.Figure:
         "bargap": 0.45,
         "legend": LEGEND_ABOVE,
         "xaxis": {"title": {"text": "Normalised expression"}, "showgrid": True},
-        "yaxis": name_axis(names, 30, 1) | {"tickfont": {"size": 13}},
+        "yaxis": name_axis(labels, 30, 1) | {"tickfont": {"size": 13}},
     }
     return go.Figure(traces, layout)
 

@@ -58,3 +58,8 @@ def label_axis(labels: pd.Index) -> dict[str, Any]:
     """Class labels along the top of a heat map, upright if there are many."""
     place = {"range": [-0.5, len(labels) - 0.5], "side": "top", "tickangle": -90 if len(labels) > 4 else 0}
     return name_axis(labels.to_series(), 16, 1) | place | {"showgrid": True, "tickfont": {"size": 10}}
+
+
+def tint(colour: str, strength: float) -> str:
+    """`colour` mixed with white, of which none is left at a `strength` of 1."""
+    return "#" + bytes(round(255 - strength * (255 - part)) for part in bytes.fromhex(colour[1:])).hex()

@@ -5,7 +5,6 @@ from textwrap import shorten, wrap
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from pyvis.network import Network
 
 from graphgonet_core.explanation import subgraph as grid
@@ -13,7 +12,7 @@ from graphgonet_core.explanation.evidence import Evidence
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures.network import blank_network
 from graphgonet_core.figures.relevance import sides
-from graphgonet_core.figures.style import NEUTRAL
+from graphgonet_core.figures.style import NEUTRAL, tint
 from graphgonet_core.figures.term_wording import drivers
 from graphgonet_core.model.trained import TrainedModel
 
@@ -105,6 +104,7 @@ def subgraph_network(explanation: Explanation, *, versus: str | None = None) -> 
             colours | {"hover": colours, "highlight": colours},
             title=node.tip,
             font={"color": INK, "size": FONT_SIZE, "multi": "html", "ital": small},
+            widthConstraint={"minimum": node.width - 2 * PADDING},
             x=node.x,
             y=node.y,
         )
@@ -145,7 +145,7 @@ def _box(node: grid.Node, last: bool, colour: str, strength: float) -> Node:
         0,
         max(widths) + 3 * PADDING,
         height,
-        _tint(colour, strength),
+        tint(colour, strength),
         colour,
         tip,
     )
@@ -154,18 +154,3 @@ def _box(node: grid.Node, last: bool, colour: str, strength: float) -> Node:
 def _inert(text: str) -> str:
     """The two entities that vis-network reads in a label."""
     return text.replace("&", "&amp;").replace("<", "&lt;")
-
-
-def _tint(colour: str, strength: float) -> str:
-    return "#" + bytes(round(255 - strength * (255 - part)) for part in bytes.fromhex(colour[1:])).hex()
-
-
-ROW = 0
-
-
-def lay_out(model: TrainedModel, evidence: Evidence) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """`subgraph_layout` as tables."""
-    layout = subgraph_layout(model, evidence)
-    nodes = pd.DataFrame(layout.nodes).set_index("id").assign(name=lambda nodes: nodes["tip"], definition="")
-    edges = [(edge.parent.id, edge.child.id, edge.direct, edge.main) for edge in layout.edges]
-    return nodes, pd.DataFrame(edges, columns=Edge._fields)

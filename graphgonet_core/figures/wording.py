@@ -1,13 +1,16 @@
 """What the page and the reports say about a sample, as plain text. A fact is a heading and a sentence."""
 
+from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 
-from graphgonet_core.explanation.evidence import Evidence, TermEvidence
+from graphgonet_core.explanation.differential import also_possible, is_normal
+from graphgonet_core.explanation.markers import Panel
 from graphgonet_core.explanation.sample import Explanation
-from graphgonet_core.explanation.term_detail import TermDetail
-from graphgonet_core.model.calls import Status
+from graphgonet_core.model.calls import Call, Cause, Status
+from graphgonet_core.model.class_names import TCGA_NAMES
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.profiles import Unit
 
@@ -17,11 +20,37 @@ OUTCOMES: dict[Status, str] = {
     "uncertain": "Uncertain",
     "out_of_scope": "Out of scope",
 }
-ADVICE: dict[Status, str] = {
-    "confident": "Weigh it together with histology and the clinical picture.",
-    "uncertain": "Treat it as a lead to confirm by other means.",
-    "out_of_scope": "This does not mean that the sample is free of disease.",
+NEXT_STEPS: dict[Cause, str] = {
+    "clear": "Weigh it together with histology and the clinical picture.",
+    "close_call": "Settle the differential with histology, stains and imaging.",
+    "unfamiliar": "Review the histology with rare types in mind, and those that this model cannot name.",
+    "preparation": "Confirm it by histology and stains. If there is frozen tissue, sequence that.",
+    "background": "Check the tumour content on the slide, and repeat on a macrodissected area or a richer block.",
+    "few_reads": "Ask the laboratory to sequence the library deeper, or to prepare a new one.",
+    "few_genes": "Ask the laboratory for the whole expression table, not a panel or a filtered list.",
+    "not_tissue": "Check that the file is of a tissue sample, and not of blood, cultured cells or single cells.",
+    "other_platform": "Check the file's unit, and use a model that was trained on this platform.",
+    "site": "Before taking it for a metastasis, rule out a primary tumour of the biopsy's site.",
+    "sex": "Check the patient's sex and the sample's identity, then review the histology.",
+    "unvalidated": "Treat it as a lead only, and confirm it by histology and stains.",
+    "empty": "Ask the laboratory for this sample's values.",
 }
+_FAULTS_OF_QUALITY: dict[Cause, str] = {
+    "preparation": "Signs of fixation or of a capture library",
+    "background": "Little tumour beside the normal tissue",
+    "few_reads": "Too few reads",
+    "few_genes": "Too few genes",
+    "not_tissue": "Does not look like tissue",
+    "other_platform": "Looks like another platform's values",
+    "empty": "No values",
+}
+SWAP = "Possible sample swap"
+METHOD = (
+    "An ensemble of neural networks, each wired as an ontology, scores every type from the few terms that are most "
+    "active in the sample. The score is the exact sum of those terms' relevances and the type's baseline. The "
+    "outcome also weighs how like the model's own samples this one is. The evidence is an account of the model's "
+    "decision, not a mechanism of disease."
+)
 UNITS: dict[Unit, str] = {
     "counts": "Read counts",
     "cpm": "CPM",
@@ -35,19 +64,6 @@ UNITS: dict[Unit, str] = {
     "log_intensity": "Log array intensity",
     "scaled": "Already scaled",
 }
-TRUST_KEY = (
-    "The counts are of test samples: from patients that the model was not trained on, but from the same cohort "
-    "and of types that it knows. Another laboratory's samples can fare worse. Precision is how often this class "
-    "was right when it was the likeliest, and recall how many of its true cases were found."
-)
-BARS_KEY = (
-    "A term is a named set of genes. Its name may come from another organ, so read the genes under it: they are "
-    "higher or lower than in the training cohort. Terms driven by the same genes share a bar, a segment each."
-)
-SUBGRAPH_KEY = (
-    "General terms are on the left, specific ones on the right. Coloured terms are those of the bars, darker "
-    "for more relevance; grey ones only join them. A dashed line passes through terms that are not drawn."
-)
 
 
 def chance(probability: float) -> str:
@@ -67,120 +83,210 @@ def class_name(model: TrainedModel, label: str) -> str:
     return name if label.casefold() in name.casefold().split() or name == label else f"{name} ({label})"
 
 
-def headline(explanation: Explanation) -> str:
-    call, model = explanation.call, explanation.model
+def members(model: TrainedModel) -> str:
+    return "1 model" if len(model.ensemble) == 1 else f"{len(model.ensemble)} models"
+
+
+def in_sentence(name: str) -> str:
+    """A name without the capital that only began it.
+
+    >>> in_sentence("Lung adenocarcinoma"), in_sentence("BCR/ABL"), in_sentence("B")
+    ('lung adenocarcinoma', 'BCR/ABL', 'B')
+    """
+    return name[0].lower() + name[1:] if name[1:2].islower() else name
+
+
+def finding(explanation: Explanation) -> str:
+    """The answer without its outcome, such as "Colorectal adenocarcinoma, in about 40% liver"."""
+    call = explanation.call
     if call.label is None:
-        return "Out of scope: the model cannot name this sample."
-    if call.status == "confident":
-        return f"Confident call: {class_name(model, call.label)}."
-    return f"Uncertain: closest to {class_name(model, call.label)}."
+        return "The model cannot name this sample"
+    if is_normal(call.label):
+        return f"No tumour signal found. Resembles normal {call.tissue or 'tissue'}"
+    name = explanation.model.card.class_names[call.label]
+    if call.background:
+        name += f", in about {_roughly(call.background.fraction)} {call.background.tissue}"
+    return name if call.status == "confident" else f"Closest to {in_sentence(name)}"
+
+
+def headline(explanation: Explanation) -> str:
+    """The outcome and the answer, on one line."""
+    status = explanation.call.status
+    return f"{'Confident call' if status == 'confident' else OUTCOMES[status]}: {finding(explanation)}."
 
 
 def grounds(explanation: Explanation) -> str:
-    """The reason for the outcome, the candidates that remain, and what to do with it."""
+    """The reason for the outcome, what else is possible, and what the answer does not rule out."""
     call, names = explanation.call, explanation.model.card.class_names
-    others = ", ".join(names[label] for label in call.candidates[1:])
-    return f"{call.reason} {f'Also possible: {others}. ' if others else ''}{ADVICE[call.status]}"
+    sentences = [call.reason]
+    if others := also_possible(call):
+        listed = ", ".join(
+            f"{in_sentence(names[label])} ({chance(call.probabilities[label])})" for label in others
+        )
+        sentences.append(f"Also possible: {listed}.")
+    if call.label is None:
+        sentences.append("This does not mean that the sample is free of disease.")
+    elif is_normal(call.label):
+        sentences.insert(0, _what_is_missed(call))
+    return " ".join(sentences)
 
 
-def likeliest_classes(explanation: Explanation) -> dict[str, float]:
-    """The probabilities to show: the first three and every candidate, or none when out of scope."""
+def answer_facts(explanation: Explanation) -> dict[str, str]:
+    """What goes with the answer, the most urgent first. A fact that does not apply is left out."""
     call = explanation.call
-    ranked = sorted(call.probabilities.items(), key=lambda pair: -pair[1]) if call.label else []
-    return {label: p for rank, (label, p) in enumerate(ranked) if rank < 3 or label in call.candidates}
-
-
-def outcome_facts(model: TrainedModel) -> dict[str, str]:
-    """How each outcome fared on the test patients."""
-    facts, total = {}, len(model.reference.patients)
-    for status, name in OUTCOMES.items():
-        samples, right = model.test.outcomes.loc[status, ["samples", "right"]].astype(int)
-        if status == "out_of_scope":
-            facts[name] = f"no call for {_of(samples, total)}"
-        else:
-            facts[name] = f"right in {_of(right, samples)}" if samples else "no test sample"
+    facts = {}
+    if call.possible_swap:
+        facts[SWAP] = (
+            f"The patient is given as {explanation.clinical.sex}, but the sample's expression is {call.expressed_sex}."
+        )
+    if call.family:
+        facts["Family"] = (
+            f"{call.family.name} ({chance(call.family.probability)}), though the type is uncertain."
+        )
+    if name := lead(call):
+        facts["Lead"] = (
+            f"Nearest to the reference profile of {in_sentence(name)}. This is a lead, not a call."
+        )
+    facts["Next step"] = next_step(call)
+    if record := track_record(explanation):
+        facts["Track record"] = record
+    facts["Sample quality"] = sample_quality(explanation)
     return facts
 
 
-def class_facts(model: TrainedModel, label: str) -> dict[str, str]:
-    samples, called, right = model.test.by_class.loc[label, ["samples", "called", "right"]].astype(int)
+def lead(call: Call) -> str:
+    """The name of the type whose reference profile the sample resembles, if that is a lead."""
+    return TCGA_NAMES.get(call.resembles, call.resembles) if call.resembles else ""
+
+
+def next_step(call: Call) -> str:
+    if call.possible_swap:
+        return "Confirm the sample's identity with the laboratory before using this result."
+    if call.cause == "clear" and is_normal(call.label):
+        return "If a lesion is suspected, check on the slide that the sample holds it, and consider a new biopsy."
+    if call.cause == "clear" and call.status != "confident":
+        return NEXT_STEPS["close_call" if call.label else "unfamiliar"]
+    return NEXT_STEPS[call.cause]
+
+
+def track_record(explanation: Explanation) -> str:
+    """How often calls like this one were right, or nothing where that is not known."""
+    if not (record := explanation.model.track_record(explanation.call)):
+        return ""
+    start = (
+        f"{OUTCOMES[explanation.call.status]} calls like this were right in {_of(record.right, record.total)}"
+    )
+    if record.studies:
+        studies = f"{record.studies} studies" if record.studies > 1 else "one study"
+        return f"{start} samples from other laboratories ({studies})."
+    return f"{start} test samples of its own cohort; untested in other laboratories."
+
+
+def sample_quality(explanation: Explanation) -> str:
+    needed = len(explanation.placement.measured)
+    measures = f"{needed - explanation.missing_genes:,} of the model's {needed:,} genes measured"
+    if explanation.receipt.unit == "counts":
+        measures = f"{np.nansum(explanation.profile.values) / 1e6:,.1f} million counts; {measures}"
+    if fault := _FAULTS_OF_QUALITY.get(explanation.call.cause):
+        return f"{fault}. {measures}."
+    return f"No technical fault found. {measures}." if explanation.call.label else f"{measures}."
+
+
+def unnamed_types(model: TrainedModel) -> str:
+    """What the model never considers."""
+    others = f"anything else outside its {len(model.classes)} types"
+    if not model.unnamed_types:
+        return f"This model cannot name anything outside its {len(model.classes)} types."
+    return f"This model cannot name {', '.join(map(in_sentence, model.unnamed_types))}, or {others}."
+
+
+def differential_key(panel: Panel) -> str:
+    key = "Probabilities suppose that the sample is of a type that the model knows."
+    if panel.parting:
+        key += (
+            " The stains are usual ones for each type, whose genes best part these types in training samples."
+        )
+    return key
+
+
+def markers_key(explanation: Explanation, labels: Sequence[str]) -> str:
+    """How to read the marker panel, beside the ranges of the types `labels`."""
+    sentences = [
+        "RNA of all the sample's cells, not a stain: it gives no receptor status and no advice on treatment."
+    ]
+    if background := explanation.call.background:
+        sentences.append(f"The {background.tissue} in it adds its own markers and dilutes the tumour's.")
+    scale = "as in the file" if explanation.model.normaliser.prescaled else "log2"
+    sentences.append(f"A track runs from no expression to the most seen in any type; figures are {scale}.")
+    if labels:
+        sentences.append(
+            "A band spans the middle 80% of a type's training samples, where the model has them."
+        )
+    if any(map(is_normal, labels)):
+        sentences.append("Normal tissue's is of all organs together.")
+    return " ".join(sentences)
+
+
+def type_facts(model: TrainedModel, label: str) -> dict[str, str]:
+    """How the model fared on one type, in test patients of its own cohort."""
+    by_class = model.test.by_class
+    samples, called, right = (int(by_class.at[label, column]) for column in ("samples", "called", "right"))
     return {
-        "Precision": f"{_of(right, called)} calls right" if called else "never called in the test",
-        "Recall": f"{_of(right, samples)} cases found" if samples else "no test sample",
-        "Training size": f"{model.card.training_sizes[label]:,} samples",
+        "Type": class_name(model, label),
+        "Sensitivity": f"{_of(right, samples)} true cases found" if samples else "no test sample",
+        "Predictive value": f"{_of(right, called)} calls right" if called else "never called in the test",
+        "Learnt from": f"{model.card.training_sizes[label]:,} samples",
     }
 
 
-def evidence_summary(model: TrainedModel, evidence: Evidence) -> str:
-    names = model.card.class_names
-    aim = names[evidence.target] + (f" rather than {names[evidence.versus]}" if evidence.versus else "")
-    return (
-        f"Relevance is what a term adds to the score for {aim}, averaged over {members(model)}. "
-        f"{'Under 1%' if evidence.against < 0.01 else f'{evidence.against:.0%}'} of the evidence points against it."
-    )
-
-
-def members(model: TrainedModel) -> str:
-    return f"{len(model.ensemble)} model{'s' * (len(model.ensemble) > 1)}"
-
-
-def support(model: TrainedModel, term: TermEvidence) -> str:
-    return f"{round(term.support * len(model.ensemble))} of {members(model)}"
-
-
-def drivers(term: TermEvidence) -> str:
-    """`TermEvidence.in_words`, short enough to stand beside a bar."""
-    if term.direction == "unmeasured":
-        return "genes not in the file"
-    if term.one_gene and term.direction != "mixed":
-        return f"marker gene {term.genes[0]} {term.direction}"
-    return f"{', '.join(term.genes[:3])} {term.direction}"
-
-
-def genes_key(model: TrainedModel) -> str:
-    scale = (
-        "as the file gives it" if model.normaliser.prescaled else "in log2 units, so one step is a doubling"
-    )
-    return (
-        f"Expression is {scale}. The class's range is its mean in training, and two standard deviations either "
-        "side. A higher gene does not show that a process is active: a term's genes include its inhibitors."
-    )
-
-
-def term_facts(model: TrainedModel, detail: TermDetail) -> dict[str, str]:
-    chosen, genes = detail.member_relevances, detail.genes
-    facts = {"Chosen by": f"{len(chosen)} of {members(model)}"}
-    if len(chosen):
-        low, high = np.quantile(chosen, [0.1, 0.9])
-        facts["Relevance"] = f"{chosen.sum() / len(model.ensemble):+.2f}, the mean over all models"
-        facts["Spread"] = f"{low:+.2f} to {high:+.2f} in the middle 80% of the models that chose it"
-    return facts | {"Genes": f"{genes['symbol'].nunique():,} at or below the term"}
-
-
-def receipt_facts(explanation: Explanation) -> dict[str, str]:
-    receipt, needed = explanation.receipt, len(explanation.placement.x)
-    missing = explanation.missing_genes
-    return {
+def quality_facts(explanation: Explanation) -> dict[str, str]:
+    """How the sample's file was read."""
+    receipt, needed, missing = explanation.receipt, len(explanation.placement.x), explanation.missing_genes
+    facts = {
         "File": receipt.file,
-        "Format": receipt.format,
-        "Gene ids": receipt.id_type,
+        "Format": f"{receipt.format}; gene ids: {receipt.id_type}",
         "Unit": f"{UNITS[receipt.unit]} ({receipt.unit_reason})",
         "Rows": f"{receipt.rows:,}: {receipt.matched:,} matched to a gene, {receipt.merged:,} merged into "
         f"another row, {receipt.unmatched:,} not recognised",
-        "Model's genes": f"{_of(needed - missing, needed)} have a value"
-        + (f"; the {missing:,} missing are estimated from the others, not taken as zero" if missing else ""),
-        **({"Notes": " ".join(receipt.notes)} if receipt.notes else {}),
-        "SHA-256": receipt.sha256,
+        "Model's genes": f"{_of(needed - missing, needed)} have a value",
     }
+    if missing:
+        facts["Model's genes"] += "; what is missing is estimated from the others, not taken as zero"
+    if explanation.call.expressed_sex:
+        facts["Sex by expression"] = explanation.call.expressed_sex.capitalize()
+    if receipt.notes:
+        facts["Notes"] = " ".join(receipt.notes)
+    return facts | {"SHA-256": receipt.sha256}
 
 
 def version_facts(model: TrainedModel) -> dict[str, str]:
     card = model.card
     return {
-        "Model": f"{card.name}: {members(model)}, {len(model.classes)} classes, seed {card.seed}, "
+        "Model": f"{card.name}: {members(model)}, {len(model.classes)} types, seed {card.seed}, "
         f"cohort {card.cohort_sha256[:12]}, trained with GraphGONet {card.version}",
-        "Versions": f"GraphGONet {version('graphgonet')}; {card.ontology} {card.ontology_version}",
+        "Versions": f"GraphGONet {_installed_version()}; {card.ontology} {card.ontology_version}",
     }
+
+
+@cache
+def _installed_version() -> str:
+    return version("graphgonet")
+
+
+def _what_is_missed(call: Call) -> str:
+    if call.detection_limit is None:
+        return "This does not rule out disease: a tumour that is a small part of the sample would be missed."
+    limit = f"{call.detection_limit:.0%}"
+    return f"This does not rule out disease: a tumour under about {limit} of the sample would be missed."
+
+
+def _roughly(share: float) -> str:
+    """To the nearest ten per cent, which is as well as a share is known, and never none or all.
+
+    >>> _roughly(0.42), _roughly(0.97)
+    ('40%', '90%')
+    """
+    return f"{min(max(round(share, 1), 0.1), 0.9):.0%}"
 
 
 def _of(part: int, whole: int) -> str:

@@ -1,94 +1,130 @@
-"""The report as a PDF: two A4 pages, or one when the sample is out of scope."""
+"""The report as an A4 PDF. All that a tumour board needs is on page one."""
 
 import io
-from html import escape
+from collections.abc import Sequence
+from functools import cache
 from threading import Lock
 
+from reportlab import rl_config
 from reportlab.lib.pagesizes import A4
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Frame, KeepInFrame, Paragraph, Table
 
-from graphgonet_core.explanation.sample import Explanation
-from graphgonet_core.figures.subgraph import INK
-from graphgonet_core.reports.content import NOTICE, Section, compose
-from graphgonet_core.reports.fonts import BOLD, REGULAR, runs
-from graphgonet_core.reports.pictures import MUTED, WIDTH, Picture
+from graphgonet_core.reports import typesetting
+from graphgonet_core.reports.content import Report
+from graphgonet_core.reports.fonts import BOLD, REGULAR, missing_scripts_note, runs, text_width
+from graphgonet_core.reports.pictures import Picture, Text
+from graphgonet_core.reports.typesetting import WIDTH
 
-MARGIN = 30
+TOP, HEIGHT, GAP = 30, 774, 8  # points
 TALLEST_PICTURE = 520
-LONGEST_TEXT = 1500
+Group = Sequence[Picture]  # pictures that stay together
+_ANCHORS = {"middle": 0.5, "end": 1.0}
 _FONTS_IN_USE = Lock()  # ReportLab's font objects keep a read position, which threads must not share
+rl_config.useA85 = 0  # streams as plain bytes, which is smaller and saves a third of the time
 
 
-def pdf_report(explanation: Explanation) -> bytes:
-    report, file = compose(explanation), io.BytesIO()
+def to_pdf(report: Report) -> bytes:
+    file = io.BytesIO()
     with _FONTS_IN_USE:
-        canvas = Canvas(file, A4, initialFontName=REGULAR, lang="en")
-        canvas.setTitle(f"GraphGONet report: {report.sample}")
-        answer = [[[_text(report.headline, 13, BOLD), _text(report.grounds, 8.5, before=2)]]]
-        banner = Table(answer, [WIDTH], style=[("BACKGROUND", (0, 0), (0, 0), report.shade)], spaceBefore=5)
-        for number, sections in enumerate(report.pages, 1):
-            story = [
-                _text(f"{NOTICE} Page {number} of {len(report.pages)}.", 7, colour=MUTED),
-                _text(f"Sample {report.sample}", 10.5, BOLD, before=4),
-                *[banner] * (number == 1),
-                *(part for section in sections for part in _section(section)),
-            ]
-            height = A4[1] - 2 * MARGIN
-            frame = Frame((A4[0] - WIDTH) / 2, MARGIN, WIDTH, height, 0, 0, 0, 0)
-            frame.addFromList([KeepInFrame(WIDTH, height, story, fakeWidth=False)], canvas)
+        pages = _pages(report)
+        canvas = Canvas(file, A4, lang="en")
+        canvas.setTitle(f"{report.title}: {report.sample}"[:200])
+        canvas.setCreator("GraphGONet")
+        for number, page in enumerate(pages, 1):
+            _draw_page(canvas, page)
+            _draw(canvas, typesetting.footer(number, len(pages)), TOP + HEIGHT + GAP, 1)
             canvas.showPage()
         canvas.save()
     return file.getvalue()
 
 
-def _section(section: Section) -> list[Flowable]:
-    if isinstance(section.body, Picture):
-        body = _Drawing(section.body)
-    else:
-        rows = [[_text(name, 8, colour=MUTED), _text(fact, 8)] for name, fact in section.body.items()]
-        tight = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "TOP", "BOTTOM")]
-        body = Table(rows, [75, WIDTH - 75], style=[*tight, ("VALIGN", (0, 0), (-1, -1), "TOP")])
-    return [_text(section.title, 10, BOLD, before=9), body, _text(section.note, 7, colour=MUTED, before=2)]
+def _pages(report: Report) -> list[list[Group]]:
+    first: list[Group] = [
+        [typesetting.letterhead(report)],
+        [typesetting.answer(report.answer)],
+        *map(typesetting.section, report.findings),
+        [typesetting.closing(report)],
+    ]
+    head, details = [typesetting.running_head(report)], list(map(typesetting.section, report.details))
+    texts = (text.text for group in [*first, *details] for picture in group for text in picture.texts)
+    if note := missing_scripts_note(texts):
+        first.insert(1, [typesetting.small_print(note, typesetting.ALERT)])
+    pages = [first]
+    for group in details:
+        if _height([*pages[-1], group]) > HEIGHT:
+            pages.append([head])
+        pages[-1].append(group)
+    return pages
 
 
-def _text(text: str, size: float, font: str = REGULAR, *, colour: str = INK, before: float = 0) -> Paragraph:
-    text = text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"
-    markup = "".join(f'<font name="{name}">{escape(piece)}</font>' for name, piece in runs(text, font))
-    look = {"fontName": font, "fontSize": size, "leading": 1.4 * size, "textColor": colour}
-    return Paragraph(markup, ParagraphStyle("", spaceBefore=before, **look))
+def _scale(picture: Picture) -> float:
+    return min(WIDTH / picture.width, TALLEST_PICTURE / max(picture.height, 1))
 
 
-class _Drawing(Flowable):
-    def __init__(self, picture: Picture) -> None:
-        super().__init__()
-        self._picture, self._scale = picture, min(WIDTH / picture.width, TALLEST_PICTURE / picture.height)
-        self.width, self.height = WIDTH, picture.height * self._scale
+def _height(groups: Sequence[Group]) -> float:
+    return GAP * (len(groups) - 1) + sum(
+        picture.height * _scale(picture) for group in groups for picture in group
+    )
 
-    def draw(self) -> None:
-        canvas, picture = self.canv, self._picture
-        canvas.translate(0, self.height)
-        canvas.scale(self._scale, self._scale)
-        canvas.setLineWidth(0.8)
-        for x0, y0, x1, y1, colour, dashed in picture.links:
-            canvas.setStrokeColor(colour)
-            canvas.setDash([4, 3] if dashed else [])
-            canvas.bezier(x0, -y0, (x0 + x1) / 2, -y0, (x0 + x1) / 2, -y1, x1, -y1)
-        canvas.setDash([])
-        for box in picture.boxes:
-            canvas.setFillColor(box.fill)
-            canvas.setStrokeColor(box.border)
-            canvas.rect(box.x, -box.y, box.width, -box.height, fill=True)
-        for text in picture.texts:
-            pieces = runs(text.text, BOLD if text.bold else REGULAR)
-            width = sum(stringWidth(piece, font, text.size) for font, piece in pieces)
-            line = canvas.beginText(
-                text.x - width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor], -text.y
-            )
-            line.setFillColor(text.colour)
-            for font, piece in pieces:
-                line.setFont(font, text.size)
-                line.textOut(piece)
-            canvas.drawText(line)
+
+def _draw_page(canvas: Canvas, page: Sequence[Group]) -> None:
+    """Page one shrinks to fit, so that the line to sign stays under what is signed."""
+    shrink, y = min(HEIGHT / _height(page), 1), float(TOP)
+    for group in page:
+        for picture in group:
+            _draw(canvas, picture, y, shrink * _scale(picture), shrink)
+            y += picture.height * shrink * _scale(picture)
+        y += GAP * shrink
+
+
+def _draw(canvas: Canvas, picture: Picture, top: float, scale: float, shrink: float = 1) -> None:
+    canvas.saveState()
+    canvas.transform(scale, 0, 0, scale, (A4[0] - WIDTH * shrink) / 2, A4[1] - top)
+    canvas.addLiteral("\n".join(_shapes(picture)))
+    _write(canvas, picture.texts)
+    canvas.restoreState()
+
+
+def _shapes(picture: Picture) -> list[str]:
+    """As PDF operators: the canvas's own calls take ten times as long to format their numbers."""
+    code = ["0.8 w"]
+    for x0, y0, x1, y1, colour, dashed in picture.links:
+        middle, dashes = (x0 + x1) / 2, "[4 3]" if dashed else "[]"
+        curve = f"{x0:.1f} {-y0:.1f} m {middle:.1f} {-y0:.1f} {middle:.1f} {-y1:.1f} {x1:.1f} {-y1:.1f} c"
+        code.append(f"{_rgb(colour)} RG {dashes} 0 d {curve} S")
+    code.append("[] 0 d")
+    for x, y, width, height, fill, border, _ in picture.boxes:
+        box = f"{_rgb(fill)} rg {x:.2f} {-y:.2f} {width:.2f} {-height:.2f} re"
+        code.append(f"{_rgb(border)} RG {box} B" if border else f"{box} f")
+    code.append("1 J")  # a dot is a line without length, between round caps
+    for x, y, diameter, colour in picture.dots:
+        code.append(f"{_rgb(colour)} RG {diameter} w {x:.2f} {-y:.2f} m {x:.2f} {-y:.2f} l S")
+    return code
+
+
+def _write(canvas: Canvas, texts: Sequence[Text]) -> None:
+    pen, colour, face = canvas.beginText(), "", ("", 0.0)
+    for text in texts:
+        font, x = BOLD if text.bold else REGULAR, text.x
+        if text.anchor != "start":
+            x -= _ANCHORS[text.anchor] * text_width(text.text, font, text.size)
+        pen.setTextOrigin(x, -text.y)
+        if text.colour != colour:
+            colour = text.colour
+            pen.setFillColor(_channels(colour))
+        for name, piece in runs(text.text, font):
+            if (name, text.size) != face:
+                face = name, text.size
+                pen.setFont(*face)
+            pen.textOut(piece)
+    canvas.drawText(pen)
+
+
+@cache
+def _channels(colour: str) -> tuple[float, ...]:
+    return tuple(round(part / 255, 3) for part in bytes.fromhex(colour[1:]))
+
+
+@cache
+def _rgb(colour: str) -> str:
+    return " ".join(map(str, _channels(colour)))

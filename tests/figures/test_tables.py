@@ -5,8 +5,8 @@ import pytest
 
 from graphgonet_core import InputError, read_profiles
 from graphgonet_core.explanation.neighbours import neighbours
-from graphgonet_core.figures import wording
-from graphgonet_core.figures.tables import calls_table, compare, key_genes, relevance_table
+from graphgonet_core.figures.relevance import bars
+from graphgonet_core.figures.tables import call_row, calls_table, compare, relevance_table
 from graphgonet_core.locations import EXAMPLES
 
 
@@ -23,24 +23,27 @@ def test_a_sample_out_of_scope_gives_no_class_and_no_evidence(breast):
     declined = replace(
         breast[0], call=replace(breast[0].call, status="out_of_scope", label=None, candidates=())
     )
-    table = calls_table([declined, breast[1]])
+    table = calls_table(map(call_row, [declined, breast[1]]))
     assert table.loc[0, ["Call", "Label", "Probability", "Strongest term"]].isna().all()
     assert relevance_table([declined, breast[1]]).columns.get_level_values("position").tolist() == [1]
     assert relevance_table([declined]).empty
-    assert wording.likeliest_classes(declined) == {}
-    for ask in (lambda: key_genes(declined), lambda: compare(breast[1], declined)):
-        with pytest.raises(InputError, match="out of scope"):
-            ask()
+    with pytest.raises(InputError, match="out of scope"):
+        compare(breast[1], declined)
 
 
 def test_no_table_shows_certainty(breast):
-    sure = replace(breast[0].call, probabilities={breast[0].call.label: 1.0})
-    assert calls_table([replace(breast[0], call=sure)]).loc[0, "Probability"] == 0.999
+    sure = replace(breast[0].call, probabilities=breast[0].call.probabilities | {breast[0].call.label: 1.0})
+    assert call_row(replace(breast[0], call=sure))["Probability"] == 0.999
+
+
+def test_the_strongest_term_is_the_first_bar(breast, demo_model):
+    for each in (each for each in breast if each.call.label):
+        assert call_row(each)["Strongest term"] == bars(demo_model, each.evidence)[0].name
 
 
 def test_the_heat_map_holds_each_samples_own_relevances(breast):
     table = relevance_table(breast)
-    for (position, sample, _), column in table.droplevel("name").items():
+    for (position, sample, _), column in table.droplevel("heading").items():
         own = breast[position].evidence.table["relevance"]
         shared = own.index.intersection(column.index)
         assert sample == breast[position].sample and len(shared)
@@ -54,12 +57,6 @@ def test_two_samples_are_compared_on_one_question(breast):
         expected = each.why("BRCA", versus="NORMAL").terms[0]
         assert table.loc[expected.id, column] == pytest.approx(expected.relevance)
     assert table["first"].sum() > 0 > table["second"].sum()
-
-
-def test_key_genes_are_measured_and_drive_the_terms(breast):
-    genes = key_genes(breast[0])
-    assert genes["measured"].all() and genes["symbol"].is_unique and 0 < genes["share"].sum() <= 1
-    assert genes["symbol"].iloc[0] in {gene for term in breast[0].evidence.terms for gene in term.genes}
 
 
 def test_neighbours_are_the_most_similar_by_cosine(breast, demo_model):

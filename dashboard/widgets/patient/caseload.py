@@ -1,6 +1,10 @@
-"""The files that one visitor has loaded. They live in that visitor's session, and nowhere else."""
+"""The files that one visitor has loaded. They live in that visitor's session, and nowhere else.
 
-from collections.abc import Iterable
+A click starts a new run of the page while the last may still be reading. So a file is listed the moment it is
+added, is read later, and the list is never put back as it was before a read.
+"""
+
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,14 +14,16 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from graphgonet_core import InputError, Model, read_profiles
+from graphgonet_core import Model
 from graphgonet_core.explanation.sample import Explanation
-from graphgonet_core.figures.tables import calls_table, relevance_table
+from graphgonet_core.figures.tables import call_row, calls_table, relevance_table
 from graphgonet_core.io.sources import Upload
-from graphgonet_core.model.predictor import Predictor
-from graphgonet_core.profiles import Profiles, Unit
+from graphgonet_core.model.clinical import Clinical
+from graphgonet_core.profiles import find_files
 
 from .examples import Example
+from .files import Contents, File, Notes, Refusal, Sample
+from .sheets import apply_sheet
 
 MAX_SAMPLES = 2000
 View = Literal["All samples", "One sample", "Side by side"]
@@ -26,72 +32,41 @@ QUICK_BYTES = 8 * 2**20
 _TURNS = Semaphore(2)
 
 
-@dataclass(eq=False)
-class File:
-    """The bytes are kept, to be read again in another unit or for another model."""
-
-    upload: Upload
-    example: Example | None = None
-    unit: Unit | None = None
-    explanations: list[Explanation] = field(default_factory=list)
-    refusal: str = ""
-
-    def read(self, model: Predictor) -> Profiles:
-        probe_map = model.genes[["gene"]] if model.normaliser.kind == "probe" else None
-        unit = self.example.unit if self.example else self.unit
-        return read_profiles(self.upload, unit=unit, probe_map=probe_map)
-
-    def explain(self, model: Model, room: int) -> None:
-        self.explanations, self.refusal = [], ""
-        try:
-            profiles = self.read(model)
-            if len(profiles.samples) > room:
-                raise InputError(
-                    f"Its {len(profiles.samples):,} samples would pass this page's limit of {MAX_SAMPLES:,}. "
-                    "Forget some, split the file, or use the command `graphgonet predict`."
-                )
-            # The mapping outweighs all the rest, so it is made again if someone downloads it.
-            receipt = replace(profiles.receipt, mapping=pd.DataFrame())
-            if self.example and self.example.unit:
-                receipt = replace(receipt, unit_reason="that of the example")
-            self.explanations = model.explain(replace(profiles, receipt=receipt))
-        except InputError as error:
-            self.refusal = str(error)
-
-
-@dataclass(frozen=True, eq=False)
 class Batch:
-    """The loaded samples and their tables. A change to the files makes a new one."""
+    """The loaded samples and their tables. A change to the files or to a call makes a new one."""
 
-    files: tuple[File, ...] = ()
-
-    @cached_property
-    def samples(self) -> list[Explanation]:
-        return [explanation for file in self.files for explanation in file.explanations]
+    def __init__(self, files: Sequence[File] = ()) -> None:
+        self.files = tuple(files)
+        self.entries = [sample for file in files for sample in file.contents.samples]
+        self.samples: list[Explanation] = [entry.explanation for entry in self.entries]
+        self.refusals: list[tuple[File, Refusal]] = [
+            (file, refusal) for file in files for refusal in file.contents.refusals
+        ]
 
     @cached_property
     def titles(self) -> list[str]:
-        """The samples' names, with a number and the file's name where they repeat."""
+        """The samples' names, after their number and before their file's name where they repeat."""
         repeated = pd.Index([each.sample for each in self.samples]).duplicated(keep=False)
         return [
-            f"{each.sample} ({number + 1}, {each.receipt.file})" if repeated[number] else each.sample
+            f"{number + 1}. {each.sample} ({each.receipt.file})" if repeated[number] else each.sample
             for number, each in enumerate(self.samples)
         ]
-
-    @property
-    def refused(self) -> list[File]:
-        return [file for file in self.files if file.refusal]
-
-    @cached_property
-    def calls(self) -> pd.DataFrame:
-        return calls_table(self.samples)
 
     @cached_property
     def relevances(self) -> pd.DataFrame:
         return relevance_table(self.samples)
 
-    def file_of(self, explanation: Explanation) -> File:
-        return next(file for file in self.files if explanation in file.explanations)
+    @property
+    def refused(self) -> list[tuple[str, str]]:
+        """Each refused file's name and reason."""
+        return [(refusal.name, refusal.reason) for _, refusal in self.refusals]
+
+    def calls(self) -> pd.DataFrame:
+        rows = (call_row(entry.explanation, entry.notes.case.number) for entry in self.entries)
+        return calls_table(rows, self.refused)
+
+    def position_of(self, notes: Notes | None) -> int | None:
+        return next((number for number, entry in enumerate(self.entries) if entry.notes is notes), None)
 
 
 @dataclass(eq=False)
@@ -101,48 +76,124 @@ class Caseload:
     model: Model
     batch: Batch = field(default_factory=Batch)
     view: View = "One sample"
-    position: int = 0
-    uploads: int = 0  # part of the upload box's key: a new key empties the box
-    lock: Lock = field(default_factory=Lock)  # a click starts a new run while the last may still be reading
+    opened: Notes | None = None
+    pair: tuple[Notes, Notes] | None = None
+    sort: tuple[str, bool] = ("No.", False)  # the table's column, and whether it falls
+    table_page: int = 1
+    taken: set[str] = field(default_factory=set)  # the ids of the files that were taken out of the upload box
+    times_forgotten: int = 0
+    _changing: Lock = field(default_factory=Lock)
+    _reading: Lock = field(default_factory=Lock)
+
+    @property
+    def position(self) -> int:
+        """Of the sample that is open."""
+        return self.batch.position_of(self.opened) or 0
+
+    @property
+    def unread(self) -> list[File]:
+        files = self.batch.files
+        return [
+            file for file in files if file.contents.model is not self.model or file.contents.unit != file.unit
+        ]
 
     def add(self, uploads: Iterable[Upload], example: Example | None = None) -> None:
-        """Load more files and turn to them. They take the place of examples, refusals and their own copies."""
-        new = [File(upload, example) for upload in dict.fromkeys(uploads)]
-        again = {file.upload for file in new}
-        kept = [
-            file for file in self.batch.files if not (file.example or file.refusal or file.upload in again)
-        ]
-        self._load([*kept, *new], new)
+        """List more files, for `read`. A file that is added again is read again, and keeps its notes."""
+        new = {upload: File(upload, example) for upload in find_files(uploads) if isinstance(upload, Upload)}
+        with self._changing:
+            listed = {file.upload: file for file in self.batch.files}
+            for upload in new.keys() & listed.keys():
+                listed[upload].contents = Contents()
+                for notes in listed[upload].notes.values():
+                    notes.removed = False
+            self.batch = Batch([*listed.values(), *(new[upload] for upload in new if upload not in listed)])
 
-    def set_unit(self, file: File, unit: Unit | None) -> None:
-        file.unit, before = unit, self.position
-        self._load(list(self.batch.files), [file])
-        if before < len(self.batch.samples) and self.batch.samples[before] in file.explanations:
-            self.open(before)
+    def read(self) -> None:
+        """Read all that is unread, and turn to it."""
+        if not self.batch.files:  # so that Forget does not wait for a read that it has made void
+            return
+        with self._reading:
+            fresh: set[File] = set()
+            while unread := self.unread:
+                file = unread[0]
+                file.contents = self._explain(file)
+                fresh.add(file)
+                self._refresh()
+            if listed := [file for file in self.batch.files if file in fresh]:
+                for file in self.batch.files:
+                    apply_sheet(file, self.batch.entries)
+                self._refresh()
+                self._turn_to(listed)
 
     def use(self, model: Model) -> None:
-        """Explain the uploads again if the visitor has changed models. Examples belong to one model."""
-        if model is not self.model:
-            self.model, files = model, [file for file in self.batch.files if not file.example]
-            self._load(files, files)
+        """Have the uploads read again if the visitor has changed models. Examples belong to one model."""
+        if model is self.model:
+            return
+        with self._changing:
+            files = [file for file in self.batch.files if not file.example]
+            for notes in (notes for file in files for notes in file.notes.values()):
+                notes.choices, notes.case = {}, replace(notes.case, differential=())
+                if notes.clinical.site not in model.sites:
+                    notes.clinical = replace(notes.clinical, site=None)
+            self.model, self.batch = model, Batch(files)
+
+    def describe(self, sample: Sample, clinical: Clinical) -> None:
+        sample.set_clinical(clinical)
+        self._refresh()
 
     def open(self, position: int) -> None:
-        self.view, self.position = "One sample", position
+        self.view, self.opened = "One sample", self.batch.entries[position].notes
+
+    def remove(self, sample: Sample) -> None:
+        """Take one sample away, and its file with the last of them."""
+        with self._changing:
+            file, sample.notes.removed = sample.file, True
+            file.contents.samples = [each for each in file.contents.samples if not each.notes.removed]
+            # Another patient's answer must not appear in its place.
+            self.view = "All samples"
+            self._drop_if_empty(file)
+
+    def dismiss(self, file: File) -> None:
+        """Take a file's refusals, or a sample sheet, off the list."""
+        with self._changing:
+            file.contents.refusals, file.contents.sheet = [], None
+            self._drop_if_empty(file)
 
     def forget(self) -> None:
-        self.batch, self.position = Batch(), 0
+        with self._changing:
+            self.batch, self.opened, self.pair = Batch(), None, None
+            self.times_forgotten += 1
 
-    def _load(self, files: list[File], unread: list[File]) -> None:
-        room = MAX_SAMPLES - sum(len(file.explanations) for file in files if file not in unread)
-        for file in unread:
-            with _TURNS if len(file.upload.data) <= QUICK_BYTES else nullcontext():
-                file.explain(self.model, room)
-            room -= len(file.explanations)
-        self.batch = Batch(tuple(files))
-        fresh = [explanation for file in unread for explanation in file.explanations]
+    def _explain(self, file: File) -> Contents:
+        entries = self.batch.entries
+        room = MAX_SAMPLES - len(entries) + len(file.contents.samples)
+        with _TURNS if len(file.upload.data) <= QUICK_BYTES else nullcontext():
+            return file.explain(self.model, room, entries[-1].explanation.profile if entries else None)
+
+    def _refresh(self) -> None:
+        with self._changing:
+            self.batch = Batch(self.batch.files)
+
+    def _turn_to(self, files: Sequence[File]) -> None:
+        samples = [sample for file in files for sample in file.contents.samples]
+        alone = len(samples) == len(files) == 1 and not files[0].contents.refusals
+        if (
+            self.view == "One sample"
+            and len(files) == 1
+            and any(each.notes is self.opened for each in samples)
+        ):
+            return  # the open sample's file was read again
         # After a refusal, an earlier patient's answer must not be left standing as if it were the new one.
-        self.view = "One sample" if len(fresh) == len(unread) == 1 else "All samples"
-        self.position = self.batch.samples.index(fresh[0]) if fresh else 0
+        self.view = "One sample" if alone else "All samples"
+        self.opened = samples[0].notes if samples else self.opened
+
+    def _drop_if_empty(self, file: File) -> None:
+        empty = not (file.contents.samples or file.contents.refusals)
+        self.batch = Batch([each for each in self.batch.files if not (each is file and empty)])
+        if empty and self.opened in file.notes.values():
+            self.opened = None
+        if self.pair and None in map(self.batch.position_of, self.pair):
+            self.pair = None
 
 
 def visitors_caseload(model: Model) -> Caseload:

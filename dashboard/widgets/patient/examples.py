@@ -12,9 +12,10 @@ from graphgonet_core.io.sources import Upload
 from graphgonet_core.locations import EXAMPLES
 from graphgonet_core.model.class_names import TCGA_NAMES
 from graphgonet_core.model.normaliser import PSEUDOCOUNT
-from graphgonet_core.profiles import Unit
+from graphgonet_core.profiles import Unit, gene_table, read_profiles
 
 _BREAST, _RECTUM = "tcga_breast_examples.tsv.gz", "tcga_rectum_examples.tsv.gz"
+_LIVER_SHARE = 0.4
 # By TCGA code: what the sample is, its file and its column.
 _PATIENTS = {
     "BRCA": ("Breast tumour", _BREAST, "TCGA-AQ-A0Y5-01A-11R-A14M-07"),
@@ -36,7 +37,7 @@ class Example:
 
 
 def examples(model: Model) -> list[Example]:
-    """One for each class, then one with many samples, then one that is out of scope."""
+    """One for each class, then many samples, a tumour in liver if it suits the model, and one out of scope."""
     names = model.card.class_names
     unit: Unit = "intensity" if model.card.unit.endswith("intensity") else "counts"
     unit = "scaled" if model.normaliser.prescaled else unit
@@ -53,7 +54,7 @@ def examples(model: Model) -> list[Example]:
 
     found, average = (
         [],
-        "Not a patient: the average of the class's training samples, clearer than a real case.",
+        "Not a patient: the average of the type's training samples, clearer than a real case.",
     )
     for label, name in names.items():
         if tcga and label.upper() in _PATIENTS and name == TCGA_NAMES[label.upper()]:
@@ -68,9 +69,16 @@ def examples(model: Model) -> list[Example]:
         )
         many = Example("12 samples at once", note, _all_patients, real=True)
     else:
-        many = Example("All class averages at once", average, partial(averages, *names), unit=unit)
+        many = Example("All averages at once", average, partial(averages, *names), unit=unit)
+    found.append(many)
+    if any(example.real and example.label == "COADREAD" for example in found):
+        note = (
+            f"Simulated, not a patient: a rectal tumour from TCGA, with {_LIVER_SHARE:.0%} of its reads replaced "
+            "by the Human Protein Atlas's normal liver."
+        )
+        found.append(Example("Tumour in liver (simulated)", note, _tumour_in_liver))
     note = "Not a patient: a random value for every gene, to show how the model declines a sample."
-    return [*found, many, Example("Out of scope: random noise", note, noise, unit=unit)]
+    return [*found, Example("Out of scope: random noise", note, noise, unit=unit)]
 
 
 def _synthetic(model: Model, name: str, columns: dict[str, np.ndarray]) -> list[Upload]:
@@ -87,6 +95,20 @@ def _synthetic(model: Model, name: str, columns: dict[str, np.ndarray]) -> list[
 def _patient(file: str, sample: str) -> list[Upload]:
     table = pd.read_csv(EXAMPLES / file, sep="\t", usecols=["gene_id", sample])
     return [Upload(f"{sample}.tsv", table.to_csv(sep="\t", index=False).encode())]
+
+
+@cache
+def _tumour_in_liver() -> list[Upload]:
+    (file,) = _patient(*_PATIENTS["COADREAD"][1:])
+    tumour, liver = (
+        pd.Series(profiles.values[0], profiles.features)
+        for profiles in (read_profiles(file), read_profiles(EXAMPLES / "hpa_liver.tsv.gz", unit="tpm"))
+    )
+    lengths = gene_table()["length"].reindex(liver.index)
+    reads = pd.DataFrame({"tumour": tumour, "liver": liver * lengths.fillna(lengths.median())}).dropna()
+    mixture = reads / reads.sum() @ [1 - _LIVER_SHARE, _LIVER_SHARE] * reads["tumour"].sum()
+    table = mixture.round().astype(int).rename("Simulated tumour in liver")
+    return [Upload("simulated_tumour_in_liver.tsv", table.to_csv(sep="\t", index_label="entrez_id").encode())]
 
 
 def _all_patients() -> list[Upload]:

@@ -63,12 +63,10 @@ def _ask(model: Model) -> str:
     if address.is_exact():
         typed.pop(None, None)
     subject = next(((name, text) for name in _SUBJECTS if (text := address.read(name))), None)
-    if subject is None:
-        query = typed.get(None, "")
-    else:
-        query = recall(model, subject[1]) if subject[0] == "match" else subject[1][:MAX_QUERY]
-    if st.session_state.get(_BOX) != typed.get(subject, query):
-        st.session_state[_BOX] = typed.get(subject, query)
+    query = _query_of(model, *subject) if subject else ""
+    words = typed.get(subject, query)
+    if st.session_state.get(_BOX) != words:
+        st.session_state[_BOX] = words
 
     def find() -> None:
         found = {}
@@ -85,9 +83,13 @@ def _ask(model: Model) -> str:
         placeholder="apoptosis, p16 or GO:0042438",
         on_change=find,
     )
-    if subject and not query:
+    if subject and not words:
         st.warning("The link is to a search that this model cannot repeat.")
-    return str(query.strip())
+    return query or str(words.strip())
+
+
+def _query_of(model: Model, parameter: str, text: str) -> str:
+    return recall(model, text) if parameter == "match" else text[:MAX_QUERY]
 
 
 def _choose_list(matches: Matches) -> str:

@@ -37,11 +37,13 @@ def dendrogram_figure(clusters: Clusters, *, width: int = WIDE) -> go.Figure:
     ends = pd.Series(widths).cumsum()
     strips = {name: _Strip(name, ends[name] - size / 2, size, line) for name, size in widths.items()}
 
+    farthest = max(tree.linkage[-1, 2], clusters.height) or 1
+    nearest = farthest / 1000  # a tick at 0 would touch the first strip's name
     positions, distances = _branches(tree.linkage)
     branches = {"x": distances, "y": positions, "mode": "lines", "line": {"color": NEUTRAL, "width": 1}}
     traces = [{"type": "scatter", **branches, "hoverinfo": "skip", "showlegend": False}]
     if "sample" in patients:
-        traces.append(_leaves(patients["sample"]))
+        traces.append(_leaves(patients["sample"], 2 * nearest))
     traces += strips["Cluster"].numbered(patients["cluster"])
     traces += strips["Class"].named(patients["label"], tree.class_names, CATEGORIES)
     if "tissue" in patients:
@@ -53,7 +55,6 @@ def dendrogram_figure(clusters: Clusters, *, width: int = WIDE) -> go.Figure:
 
     legend = [str(trace["name"]) for trace in traces if trace.get("showlegend")]
     legend_lines = -(-len(legend) // max(width // (50 + LETTER * max(map(len, legend), default=0)), 1))
-    farthest = max(tree.linkage[-1, 2], clusters.height) or 1
     parting = 1 - ends.iloc[-1] / width
     cut = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": clusters.height, "x1": clusters.height}
     top = {"side": "top", "fixedrange": True, "tickangle": 0, "tickfont": {"size": 11}, "showgrid": False}
@@ -64,7 +65,7 @@ def dendrogram_figure(clusters: Clusters, *, width: int = WIDE) -> go.Figure:
         "xaxis": {
             **top,
             "domain": [0, parting],
-            "range": [1.03 * farthest, farthest / 1000],  # a tick at 0 would touch the first strip's name
+            "range": [1.03 * farthest, nearest],
             "title": {"text": "Distance", "standoff": 4, "font": {"size": 12}},
             "nticks": 3 if width < NARROW else 6,
         },
@@ -124,9 +125,9 @@ def _branches(linkage: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return along.ravel().astype(np.float32), up.ravel().astype(np.float32)
 
 
-def _leaves(samples: pd.Series) -> dict[str, Any]:
+def _leaves(samples: pd.Series, distance: float) -> dict[str, Any]:
     """Unseen points, at which the pointer finds each sample's name."""
-    place = {"x": np.zeros(len(samples)), "y": np.arange(len(samples)) + 0.5, "cliponaxis": False}
+    place = {"x": np.full(len(samples), distance), "y": np.arange(len(samples)) + 0.5}
     hover = {"hovertext": samples.map(plotly_text).tolist(), "hoverinfo": "text"}
     return {
         "type": "scatter",

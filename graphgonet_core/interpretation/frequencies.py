@@ -69,11 +69,14 @@ def class_headings(
     carries, as in "KLK3, KLK2 (GO: regulation of blood pressure)". A source other than GO is named.
     """
     terms = headings(model, label, np.asarray(positions), tissue).rename_axis("id")
-    noted = terms["heading"] + " (" + terms["small_print"] + ")"
-    is_bare = terms["supported"] & terms["source"].isin([GO, model.card.ontology])
-    return terms.assign(heading=terms["heading"].where(is_bare, noted))[
-        ["heading", "name", "source", "supported"]
+    plain_sources = {GO, model.card.ontology}
+    terms["heading"] = [
+        term.heading
+        if term.supported and term.source in plain_sources
+        else f"{term.heading} ({term.small_print})"
+        for term in terms.itertuples()
     ]
+    return terms[["heading", "name", "source", "supported"]].copy()
 
 
 def class_terms(model: TrainedModel, label: str, count: int | None = None) -> Frequencies:

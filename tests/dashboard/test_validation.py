@@ -8,7 +8,7 @@ from graphgonet_core.experiments.results import SHIPPED, Results
 from graphgonet_core.figures.experiments import ratio_figure, size_figure
 from graphgonet_core.io.archives import pack
 
-STUDIES = ["Number of terms", "Number of samples", "Recipes and explanations"]
+STUDIES = ["ratio", "size", "recipes"]
 
 
 @pytest.fixture
@@ -40,8 +40,8 @@ def test_the_figures_draw_the_tables_mean_and_spread():
 @pytest.mark.parametrize("folder", SHIPPED, ids=lambda folder: folder.name)
 def test_every_shipped_study_is_drawn(app, folder):
     results = Results.load(folder)
-    app.selectbox[0].select(results.about.name).run()
-    assert app.table[0].value.iloc[0, 0].startswith(f"{results.by_ratio()['mean'][0]:.1%} ± ")
+    app.selectbox[0].select(folder.name).run()
+    assert f"{results.by_ratio()['mean'][0]:.1%} ± " in app.get("html")[-1].proto.body
     assert [len(show(app, study).get("plotly_chart")) for study in STUDIES] == [1, 1, 3]
 
 
@@ -60,7 +60,7 @@ def test_a_visitors_unfinished_results_open_and_stay_text(app, tmp_path, zipped)
             else [(p.name, p.read_bytes()) for p in tmp_path.iterdir()]
         ),
     )
-    assert app.selectbox[0].value == "Mine (yours)" and r"\!\[x\]" in app.markdown[0].value
+    assert app.selectbox[0].value == "own" and r"\!\[x\]" in app.markdown[0].value
     assert [len(show(app, study).info) for study in STUDIES] == [1, 0, 1]
 
 

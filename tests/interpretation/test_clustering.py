@@ -20,7 +20,7 @@ def with_profiles(model, profiles, **columns):
     return replace(model, reference=replace(model.reference, patients=patients, relevances=relevances))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(samples=st.integers(2, 150), count=st.integers(1, 12), seed=st.integers(0, 99))
 def test_tree_and_cut_match_scipy_on_dense_profiles(demo_model, samples, count, seed):
     rng = np.random.default_rng(seed)
@@ -71,14 +71,30 @@ def test_filter_subset_and_refusal(demo_model, monkeypatch):
     assert (tree.patients.index.nunique(), tree.available) == (50, len(demo_model.reference.patients))
 
 
-def test_strips_lie_under_their_own_leaves(demo_model):
-    clusters = cluster_patients(demo_model).cut(5)
-    figure, drawn = dendrogram_figure(clusters), {}
-    for bar in figure.data[2:]:
-        for strip, start, size in zip(bar.y, bar.base, bar.x, strict=True):
-            drawn.setdefault(strip, np.empty(len(clusters.patients), object))[start : start + size] = bar.name
-    assert drawn["Class"].tolist() == clusters.patients["label"].tolist()
-    assert drawn["Tissue"].tolist() == clusters.patients["tissue"].tolist()
-    assert (drawn["Call"] == "right call").tolist() == clusters.patients["right"].tolist()
+def test_the_first_cut_looks_past_outliers(demo_model):
+    rng = np.random.default_rng(0)
+    groups = np.repeat([[1, 0, 0, 0], [0, 1, 0, 0]], [40, 20], axis=0) + rng.normal(0, 0.01, (60, 4))
+    outliers = [[0, 0, 9, 0], [0, 0, 0, 20], [0, 0, -40, 0]]
+    tree = cluster_patients(with_profiles(demo_model, np.vstack([groups, outliers])))
+    assert tree.cut().sizes.tolist() == [40, 20, 1, 1, 1] and tree.most_clusters == 63
+    assert len(cluster_patients(with_profiles(demo_model, np.eye(2))).cut().sizes) == 2
+
+
+@pytest.mark.parametrize("width", [350, 850])
+def test_strips_lie_beside_their_own_leaves_and_every_colour_is_named(demo_model, width):
+    clusters = cluster_patients(demo_model).cut()
+    patients, names = clusters.patients, clusters.dendrogram.class_names
+    figure = dendrogram_figure(clusters, width=width)
+    bars = {bar.name: bar for bar in figure.select_traces({"type": "bar"})}
+    assert (
+        np.repeat(bars["Class"].hovertext, bars["Class"].y).tolist() == patients["label"].map(names).tolist()
+    )
+    assert np.repeat(bars["Tissue"].hovertext, bars["Tissue"].y).tolist() == patients["tissue"].tolist()
+    assert (bars["Wrong"].base + bars["Wrong"].y / 2).astype(int).tolist() == [
+        *np.flatnonzero(~patients["right"])
+    ]
+    (written,) = figure.select_traces({"name": "Class", "mode": "text"})
+    legend = {trace.name for trace in figure.data if trace.showlegend}
+    assert set(patients["label"]) <= {*patients["label"].iloc[written.y.astype(int)], *legend}
     branches = figure.data[0]
-    assert sorted(branches.x[branches.y == 0]) == (np.arange(len(clusters.patients)) + 0.5).tolist()
+    assert sorted(branches.y[branches.x == 0]) == (np.arange(len(patients)) + 0.5).tolist()

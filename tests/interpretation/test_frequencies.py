@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphgonet_core.figures.frequencies import frequency_figure, histogram_figure
+from graphgonet_core.figures.frequencies import class_term_figure, frequency_figure, histogram_figure
 from graphgonet_core.interpretation.frequencies import (
     class_term_shares,
     class_terms,
     term_classes,
     term_totals,
+    tissue_terms,
 )
 
 COLUMNS = ["label", "term", "positive", "negative", "relevance", "absolute", "shuffled", "shuffled_max"]
@@ -38,7 +39,7 @@ def test_a_class_has_counts_shares_and_stars_only_above_the_highest_control(mode
     columns = ["selections", "maximum", "share", "mean_absolute_relevance", "above_controls"]
     assert found.table[columns].to_numpy().tolist() == [[15, 20, 0.75, 2, True], [8, 20, 0.4, 0.5, False]]
     figure = frequency_figure(found)
-    assert [list(trace.x) for trace in figure.data] == [[15, 6], [0, 2], [2.5, 4], [5, 8], [2, 0.5]]
+    assert [list(trace.x) for trace in figure.data[:5]] == [[15, 6], [0, 2], [2.5, 4], [5, 8], [2, 0.5]]
     assert ["★" in text for text in figure.layout.yaxis.ticktext] == [True, False]
     assert figure.layout.shapes[0].x0 == 20
 
@@ -66,7 +67,7 @@ def test_a_term_that_only_controls_chose_was_never_selected(model):
     totals = term_totals(model)
     assert totals["selections"].tolist()[:5] == [17, 15, 0, 10, 0]
     (bars,) = histogram_figure(totals).data
-    assert dict(zip(bars.x, bars.y, strict=True)) == {
+    assert dict(zip(bars.y, bars.x, strict=True)) == {
         "Never": len(totals) - 3,
         "1–2": 0,
         "3–9": 0,
@@ -74,6 +75,41 @@ def test_a_term_that_only_controls_chose_was_never_selected(model):
     }
 
 
-def test_every_selection_of_a_real_model_is_counted_once(demo_model):
-    for label in demo_model.classes:
-        assert np.isclose(class_terms(demo_model, label).table["share"].sum(), demo_model.ensemble.selected)
+def test_every_selection_of_a_real_model_is_counted_once(leukaemia_model):
+    for label in leukaemia_model.classes:
+        assert np.isclose(
+            class_terms(leukaemia_model, label).table["share"].sum(), leukaemia_model.ensemble.selected
+        )
+
+
+def test_an_unsupported_term_is_headed_by_its_genes(demo_model):
+    table = class_terms(demo_model, "PRAD", 60).table
+    assert 0 < table["supported"].sum() < len(table)
+    for term in table.itertuples():
+        assert term.heading.startswith(term.name) == term.supported and term.name in term.heading
+        assert (term.heading == term.name) == (term.supported and term.source == "GO")
+
+
+def test_a_class_of_several_tissues_has_terms_for_each(model):
+    patients = pd.DataFrame(
+        {"label": "B", "predicted": list("BBBT"), "tissue": ["node", "node", "blood", "blood"]}
+    )
+    relevances = pd.DataFrame(
+        {"row": [0, 1, 1, 2, 3], "term": [0, 0, 1, 2, 3], "relevance": [1, 1, 1.5, 1, 9]}
+    )
+    model = replace(model, reference=replace(model.reference, patients=patients, relevances=relevances))
+    table, ids = tissue_terms(model, "B", 1), model.graph.terms.index
+    assert [(row.tissue, row.samples, *row.terms) for row in table.itertuples()] == [
+        ("blood", 1, ids[2]),
+        ("node", 2, ids[0]),
+    ]
+    assert tissue_terms(model, "T").empty
+
+
+def test_a_folded_heat_map_keeps_every_term_in_use(demo_model):
+    shares = class_term_shares(demo_model, 2)
+    bands = class_term_figure(shares, demo_model.card.class_names, width=350).data
+    drawn = pd.concat([pd.DataFrame(band.z, band.y, band.x) for band in bands], axis=1)
+    whole = shares.droplevel(["name", "heading", "classes"])
+    in_use = whole.abs() >= 0.1
+    assert len(bands) > 1 and drawn.reindex_like(whole)[in_use].equals(whole[in_use])

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
@@ -7,6 +8,7 @@ from scipy.stats import binomtest
 from graphgonet_core.figures.record import confusion_figure
 from graphgonet_core.interpretation import record
 from graphgonet_core.model.performance import Performance
+from graphgonet_core.network.recipes import RECIPES
 
 CALLS = pd.DataFrame(
     {"label": ["B", "B", "B", "rare"], "predicted": list("BTBB"), "probability": [1.0, 0.6, 0.7, 0.6]}
@@ -31,6 +33,36 @@ def test_reliability_leaves_out_empty_ranges_and_unknown_classes():
 def test_confusions_have_the_true_class_as_their_row():
     _, numbers = confusion_figure(Performance(CALLS, ("B", "T")).confusion, {"B": "B", "T": "T"}).data
     assert list(zip(numbers.y, numbers.x, numbers.text, strict=True)) == [("B", "B", "2"), ("B", "T", "1")]
+
+
+@pytest.mark.parametrize("width", [300, 350, 600, 850])
+def test_a_matrix_of_many_classes_folds_to_its_width_and_loses_no_count(width):
+    labels, rng = [f"C{number}" for number in range(40)], np.random.default_rng(0)
+    counts = np.diag(rng.integers(0, 300, 40)) + rng.poisson(0.05, (40, 40))
+    confusion = pd.DataFrame(counts, labels, labels)
+    figure = confusion_figure(confusion, dict(zip(labels, labels, strict=True)), width=width)
+    drawn = confusion * 0
+    for numbers in figure.select_traces({"mode": "text"}):
+        for true, called, text in zip(numbers.y, numbers.x, numbers.text, strict=True):
+            drawn.at[true, called] += int(text)
+    assert drawn.equals(confusion)
+    assert all(22 * len(band.x) <= width - 120 for band in figure.select_traces({"type": "heatmap"}))
+
+
+def test_confusions_in_words_name_the_tissue_where_a_class_has_several():
+    calls = pd.DataFrame({"label": list("NNNTT?"), "predicted": list("TTNNTN"), "tissue": [*"aabccc"]})
+    table = record.confusions(Performance(calls, ("N", "T")), {"N": "Normal", "T": "Tumour"})
+    assert table["words"].tolist() == [
+        "Normal was called Tumour in 2 of 3 (from a)",
+        "Tumour was called Normal in 1 of 2",
+    ]
+
+
+def test_the_stopping_rule_is_the_recipes():
+    recipe = replace(RECIPES["default"], epochs=30, annealing=0.5, narrowing=0.4, delta=-0.1)
+    assert record.stopping_rule(recipe).startswith("From epoch 15 on, a member is kept")
+    assert "less than 0.1 above the lowest" in record.stopping_rule(recipe)
+    assert "more than 0.001 below the lowest" in record.stopping_rule(RECIPES["paper"])
 
 
 def test_limits_follow_from_the_model(leukaemia_model):

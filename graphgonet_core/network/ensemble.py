@@ -39,9 +39,9 @@ class Ensemble:
             recipe,
             recipe.selected(len(graph)),
         )
-        self._wiring = wiring_of(graph)
+        self.wiring = wiring_of(graph)
         self._spans = [slice(start, min(start + WIDTH, len(self))) for start in range(0, len(self), WIDTH)]
-        self._blocks = [
+        self.blocks = [
             tuple(_lanes(arrays[name][:, span]) for name in ("weights", "gain", "bias", "mix"))
             for span in self._spans
         ]
@@ -87,10 +87,10 @@ class Ensemble:
         pre, h = aligned(2, len(self.graph), WIDTH)
         scratch = aligned(2, len(self.graph), WIDTH, dtype=np.int32)
         for x in features:
-            terms = np.empty((len(self._blocks), WIDTH, self.selected), np.int64)
+            terms = np.empty((len(self.blocks), WIDTH, self.selected), np.int64)
             values = np.empty(terms.shape, np.float32)
-            for number, block in enumerate(self._blocks):
-                kernels.propagate(self._wiring, block, x, pre, h)
+            for number, block in enumerate(self.blocks):
+                kernels.propagate(self.wiring, block, x, pre, h)
                 if self.recipe.selection == "random":
                     rng = np.random.default_rng([zlib.crc32(x.tobytes()), number])
                     terms[number] = random_terms(rng, len(self.graph), self.selected)
@@ -103,8 +103,8 @@ class Ensemble:
         """Equation 3 for every term of one sample, selected or not, averaged over the members."""
         pre, h = np.empty((2, len(self.graph), WIDTH), np.float32)
         total = np.zeros(len(self.graph), np.float32)
-        for span, block in zip(self._spans, self._blocks, strict=True):
-            kernels.propagate(self._wiring, block, x, pre, h)
+        for span, block in zip(self._spans, self.blocks, strict=True):
+            kernels.propagate(self.wiring, block, x, pre, h)
             total += h[:, : span.stop - span.start].sum(axis=1)
         return total / len(self)
 
@@ -119,29 +119,6 @@ class Ensemble:
     def scores(self, selection: Selection) -> np.ndarray:
         """(members, classes): each member's relevances plus its bias."""
         return self.relevances(selection).sum(axis=1) + self.bias
-
-    def trace(
-        self, x: np.ndarray, selection: Selection, terms: Sequence[int] | np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """What goes into each of `terms` before tanh, averaged over the members that kept it (else over all).
-
-        Returns terms x features, each gene's part through any path, and terms x all terms, each child's part.
-        """
-        chose = np.stack([(selection.terms == term).any(axis=1) for term in terms])
-        chose |= ~chose.any(axis=1, keepdims=True)
-        weight = (chose / chose.sum(axis=1, keepdims=True)).astype(np.float32)
-        genes = np.zeros((len(terms), len(x)), np.float32)
-        children = np.zeros((len(terms), len(self.graph)), np.float32)
-        pre, h = np.empty((2, len(self.graph), WIDTH), np.float32)
-        for span, block in zip(self._spans, self._blocks, strict=True):
-            kernels.propagate(self._wiring, block, x, pre, h)
-            lanes = np.zeros((len(terms), WIDTH), np.float32)
-            lanes[:, : span.stop - span.start] = weight[:, span]
-            for row, term in enumerate(terms):
-                kernels.trace(self._wiring, block, x, pre, h, int(term), lanes[row], genes[row])
-                if len(below := self.graph.children[term]):
-                    children[row, below] += h[below] @ (lanes[row] * block[3][1]) / len(below)
-        return genes, children
 
     @cached_property
     def _output(self) -> np.ndarray:

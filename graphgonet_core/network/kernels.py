@@ -75,28 +75,34 @@ def gather(features: Array, rows: Array, noise: Array, picks: Array, x: Array) -
             x[gene, lane] = features[rows[lane], gene] * noise[picks[gene], lane]
 
 
-@kernel
-def propagate(wiring: Any, parameters: Any, x: Array, pre: Array, h: Array) -> None:
-    """Equations 1 to 3: every term's value before tanh (`pre`) and after it (`h`).
+@njit(inline="always")
+def evaluate(wiring: Any, parameters: Any, x: Array, pre: Array, h: Array, term: int) -> None:
+    """Equations 1 to 3: a term's value before tanh (`pre`) and after it (`h`), given its children's.
 
     A term's gene weights are `weights` times its `gain`, which lets a saved model keep them as bytes.
     """
     link_starts, links, child_starts, children = wiring[:4]
     weights, gain, bias, mix = parameters
+    own = splat(0.0)
+    if link_starts[term + 1] > link_starts[term]:
+        for link in range(link_starts[term], link_starts[term + 1]):
+            own = multiply_add(load(weights, link), load(x, links[link]), own)
+        own = multiply_add(own, load(gain, term), load(bias, term))
+    first, last = child_starts[term], child_starts[term + 1]
+    if last > first:
+        below = splat(0.0)
+        for edge in range(first, last):
+            below = below + load(h, children[edge])
+        own = multiply_add(load(mix, 0), own, load(mix, 1) * below * (1.0 / (last - first)))
+    store(pre, term, own)
+    store(h, term, _tanh(own))
+
+
+@kernel
+def propagate(wiring: Any, parameters: Any, x: Array, pre: Array, h: Array) -> None:
+    """Evaluate every term, from the leaves up."""
     for term in range(len(pre)):
-        own = splat(0.0)
-        if link_starts[term + 1] > link_starts[term]:
-            for link in range(link_starts[term], link_starts[term + 1]):
-                own = multiply_add(load(weights, link), load(x, links[link]), own)
-            own = multiply_add(own, load(gain, term), load(bias, term))
-        first, last = child_starts[term], child_starts[term + 1]
-        if last > first:
-            below = splat(0.0)
-            for edge in range(first, last):
-                below = below + load(h, children[edge])
-            own = multiply_add(load(mix, 0), own, load(mix, 1) * below * (1.0 / (last - first)))
-        store(pre, term, own)
-        store(h, term, _tanh(own))
+        evaluate(wiring, parameters, x, pre, h, term)
 
 
 @kernel
@@ -238,38 +244,6 @@ def backpropagate(
             if children:
                 d_own_mix += d_own
     d_mix[0], d_mix[1] = d_own_mix, total(d_child_mix)
-
-
-@kernel
-def trace(
-    wiring: Any, parameters: Any, x: Array, pre: Array, h: Array, top: int, lanes: Array, parts: Array
-) -> None:
-    """Add to `parts` what each gene gives to the sum of `lanes` * pre[top], for one sample.
-
-    A child hands on the fraction tanh(pre) / pre of all that it receives, so the genes' parts and the
-    biases' add up exactly.
-    """
-    link_starts, links, child_starts, children = wiring[:4]
-    weights, gain, _, mix = parameters
-    reached = np.zeros(top + 1, np.bool_)
-    factors = np.empty((top + 1, WIDTH), np.float32)
-    reached[top], factors[top] = True, lanes
-    for term in range(top, -1, -1):
-        if not reached[term]:
-            continue
-        factor = load(factors, term)
-        if term != top:
-            factor = factor * magnitude(load(h, term)) / larger(magnitude(load(pre, term)), 1e-20)
-        first, last = child_starts[term], child_starts[term + 1]
-        if last > first:
-            passed = factor * load(mix, 1) * (1.0 / (last - first))
-            for child in children[first:last]:
-                store(factors, child, load(factors, child) + passed if reached[child] else passed)
-                reached[child] = True
-            factor = factor * load(mix, 0)
-        factor = factor * load(gain, term)
-        for link in range(link_starts[term], link_starts[term + 1]):
-            parts[links[link]] += total(factor * load(weights, link)) * x[links[link]]
 
 
 @loop_kernel

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphgonet_core.network.ensemble import Ensemble, Selection
-from graphgonet_core.network.kernels import Array, kernel, propagate
+from graphgonet_core.network.kernels import Array, evaluate, kernel
 from graphgonet_core.network.lanes import WIDTH, larger, load, magnitude, store, total
 
 
@@ -29,14 +29,14 @@ def trace(
     terms, graph = np.asarray(terms, np.int64), ensemble.graph
     chose = (selection.terms.T[:, None] == terms[:, None]).any(axis=0)  # terms x members
     chose |= ~chose.any(axis=1, keepdims=True)
-    lanes = np.zeros((len(terms), len(ensemble._blocks) * WIDTH), np.float32)
+    lanes = np.zeros((len(terms), len(ensemble.blocks) * WIDTH), np.float32)
     lanes[:, : len(ensemble)] = chose / chose.sum(axis=1, keepdims=True)
-    below, features, columns = _reach(ensemble._wiring, terms, len(graph), len(x))
+    below, features, columns = _reach(ensemble.wiring, terms, len(graph), len(x))
     weights = np.zeros((len(terms), len(features)), np.float32)
     children = np.zeros((len(terms), len(graph)), np.float32)
-    for number, block in enumerate(ensemble._blocks):
+    for number, block in enumerate(ensemble.blocks):
         own_lanes = np.ascontiguousarray(lanes[:, number * WIDTH : (number + 1) * WIDTH])
-        _trace(ensemble._wiring, block, x, terms, own_lanes, below, columns, weights, children)
+        _trace(ensemble.wiring, block, x, terms, own_lanes, below, columns, weights, children)
     return Trace(features, weights, children)
 
 
@@ -72,7 +72,8 @@ def _trace(
     weights, gain, _, mix = parameters
     scratch = np.empty((3, len(gain), WIDTH), np.float32)
     pre, h, factors = scratch[0], scratch[1], scratch[2]  # unpacking would hide that they are contiguous
-    propagate(wiring, parameters, x, pre, h)
+    for term in below:
+        evaluate(wiring, parameters, x, pre, h, term)
     for row, top in enumerate(tops):
         reached = np.zeros(len(gain), np.bool_)
         reached[top], factors[top] = True, lanes[row]

@@ -47,21 +47,6 @@ def test_random_selection_depends_on_the_sample_alone(parts):
     assert (together[4].terms == alone.terms).all() and (together[3].terms != alone.terms).any()
 
 
-def test_without_biases_the_traced_genes_add_up_to_the_term(parts):
-    rng, graph, x = parts
-    parameters = random_parameters(rng, graph, 70, 3)
-    parameters = parameters._replace(weights=parameters.weights / 4, bias=parameters.bias * 0)
-    ensemble = ensemble_of(graph, parameters, terms=20)
-    (selection,) = ensemble.select(x[:1])
-    terms = np.unique(selection.terms)
-    genes, _ = ensemble.trace(x[0], selection, terms)
-    before_tanh = [np.arctanh(selection.activations[selection.terms == term]).mean() for term in terms]
-    np.testing.assert_allclose(genes.sum(axis=1), before_tanh, atol=1e-4)
-    assert all(
-        set(np.flatnonzero(row)) <= set(graph.features_below(t)) for row, t in zip(genes, terms, strict=True)
-    )
-
-
 def test_tanh_is_accurate_over_its_whole_range():
     """A parent with w_N = 1 and no genes shows its child's activation as the kernel computed it."""
     graph = graph_of(ontology_of([("A", "R")], {"A": "x"}))

@@ -1,7 +1,7 @@
 """Why a class got its score: a few terms, the rest, and the baseline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -64,7 +64,7 @@ class TermEvidence:
             f"{', '.join(genes)} {'is' if len(genes) == 1 else 'are'} {side}"
             for side, genes in self.by_direction().items()
         ]
-        return f"Of its leading genes, {' and '.join(clauses)} than in {self.compared_with}."
+        return f"Its leading genes: {' and '.join(clauses)} than in {self.compared_with}."
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Evidence:
     bias: float
     other_terms: float
     against: float
-    terms: tuple[TermEvidence, ...]  # by falling absolute relevance
+    terms: tuple[TermEvidence, ...] = field(repr=False)  # by falling absolute relevance
 
     @property
     def groups(self) -> list[tuple[TermEvidence, ...]]:
@@ -96,6 +96,13 @@ class Evidence:
         table = pd.DataFrame([vars(term) for term in self.terms]).set_index("id")
         table.insert(0, "heading", table.pop("heading"))
         return table
+
+    def _repr_html_(self) -> str:
+        table = self.table
+        shown = table[["heading", "source", "relevance", "direction"]].assign(
+            genes=table["genes"].str.join(", ")
+        )
+        return str(shown.to_html(float_format="{:+.2f}".format))
 
 
 def find_evidence(

@@ -84,9 +84,7 @@ class Explanation(Prediction):
         heading = f"<p><b>{html.escape(self.sample)}</b>: {html.escape(f'{self._outcome()}. {self.call.reason}')}</p>"
         if self.call.label is None:
             return heading
-        terms = self.evidence.table.head(5)
-        terms = terms[["heading", "relevance", "direction"]].assign(genes=terms["genes"].str.join(", "))
-        return heading + str(terms.to_html(float_format="{:+.2f}".format))
+        return heading + self.evidence._repr_html_()
 
     def _outcome(self) -> str:
         call = self.call

@@ -54,7 +54,7 @@ class Subgraph:
 def subgraph(graph: TermGraph, evidence: Evidence) -> Subgraph:
     """The evidence's terms, the specific ancestors that join them and their roots, on a grid without overlaps."""
     shown = {graph.terms.index.get_loc(term.id): term for term in evidence.terms}
-    branches = _branches(graph, set(shown))
+    branches = _branches(graph, shown)
     above = {term: (graph.parents.reachable(term) - {term}) & branches.keys() for term in branches}
     ids, names, sources = graph.labels
     level: dict[int, int] = {}
@@ -78,16 +78,20 @@ def subgraph(graph: TermGraph, evidence: Evidence) -> Subgraph:
     return Subgraph(nodes, edges)
 
 
-def _branches(graph: TermGraph, shown: set[int]) -> dict[int, list[int]]:
-    """The terms to draw, children first, each with those that are placed beside it."""
+def _branches(graph: TermGraph, shown: dict[int, TermEvidence]) -> dict[int, list[int]]:
+    """The terms to draw, children first, each with those that are placed beside it.
+
+    An ancestor shows its name, so it is drawn only above a term that has earned its own.
+    """
     above = {term: graph.parents.reachable(term) for term in shown}
+    named = set().union(*(above[term] for term, evidence in shown.items() if evidence.supported))
     sizes = graph.terms["genes"].to_numpy()
     branches: dict[int, list[int]] = {}
     tops: list[int] = []
     # From specific to general. A child never has more genes than its parent, and comes before it.
     for term in sorted(set().union(*above.values()), key=lambda term: (sizes[term], term)):
         below = [top for top in tops if term in above[top]]
-        joins = len(below) > 1 and sizes[term] <= BROADEST
+        joins = len(below) > 1 and term in named and sizes[term] <= BROADEST
         if term in shown or joins or (below and not len(graph.parents[term])):
             above[term], branches[term] = graph.parents.reachable(term), below
             tops = [*(top for top in tops if top not in below), term]

@@ -1,6 +1,6 @@
 """From one term of a patient's explanation down to its genes and child terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -23,11 +23,11 @@ class TermDetail:
 
     id: str
     name: str
-    definition: str
+    definition: str = field(repr=False)
     target: str
-    member_relevances: np.ndarray  # of the members that selected the term
-    genes: pd.DataFrame
-    children: pd.DataFrame
+    member_relevances: np.ndarray = field(repr=False)  # of the members that selected the term
+    genes: pd.DataFrame = field(repr=False)
+    children: pd.DataFrame = field(repr=False)
     heading: str
     supported: bool
     source: str

@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -26,6 +27,19 @@ NETWORK_STYLE = """
 """
 
 
+class OfflineNetwork(Network):
+    """Shows itself in a notebook as `network_html`."""
+
+    def __repr__(self) -> str:
+        return f"<Network of {len(self.nodes)} nodes>"
+
+    def _repr_html_(self) -> str:
+        style = f"width: 100%; height: calc({self.height} + 80px); border: 0"
+        return (
+            f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(network_html(self))}"></iframe>'
+        )
+
+
 def blank_network(height: int, *, directed: bool = False, **options: dict[str, Any]) -> Network:
     """A still network, `height` pixels high. Give each node its `x` and `y`, a `label` and a tooltip `title`.
 
@@ -42,7 +56,7 @@ def blank_network(height: int, *, directed: bool = False, **options: dict[str, A
             "keyboard": {"enabled": True, "bindToWindow": False, "autoFocus": False},
         },
     }
-    network = Network(height=f"{height}px", directed=directed, cdn_resources="in_line")
+    network = OfflineNetwork(height=f"{height}px", directed=directed, cdn_resources="in_line")
     network.options = {name: defaults.get(name, {}) | options.get(name, {}) for name in defaults | options}
     return network
 

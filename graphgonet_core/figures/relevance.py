@@ -10,14 +10,17 @@ from graphgonet_core.explanation.evidence import Evidence, TermEvidence
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures import term_wording
 from graphgonet_core.figures.style import AGAINST, FOR, LEGEND_ABOVE, NEUTRAL, plotly_text
+from graphgonet_core.figures.widths import WIDE
 from graphgonet_core.model.headings import rival_of, small_print
 from graphgonet_core.model.trained import TrainedModel
 
 OTHER_TERMS, BASELINE, TOTAL = "All other terms", "Baseline for this type", "Total: the score"
+SEPARATOR = " · "  # between the parts of a note
 
-# Labels stand above their bars, and wrap where a phone's screen ends. Widths are in characters, heights in pixels.
-NAME_WIDTH, NOTE_WIDTH = 42, 60
-LINE, BAR, GAP = 18, 13, 9
+# Widths are in characters, and heights in pixels.
+NAME_WIDTH, NOTE_WIDTH = 44, 62  # what a phone's screen holds
+LINE, GAP = 18, 8
+BESIDE_FROM = 700  # the figure's width from which labels stand beside their bars, and not above them
 
 
 class Side(NamedTuple):
@@ -58,7 +61,7 @@ def bars(model: TrainedModel, evidence: Evidence) -> list[Bar]:
         ]
         if len(group) > 1:
             notes.append(f"+{len(group) - 1} alike")
-        rows.append(Bar(lead.id, lead.heading, " · ".join(notes), total, group))
+        rows.append(Bar(lead.id, lead.heading, SEPARATOR.join(notes), total, group))
     baseline = "Difference of the two types' baselines" if evidence.versus else BASELINE
     return [
         *rows,
@@ -76,19 +79,79 @@ def relevance_numbers(evidence: Evidence) -> pd.DataFrame:
     return pd.concat([terms, totals], ignore_index=True)
 
 
-def relevance_chart(explanation: Explanation, *, versus: str | None = None) -> go.Figure:
-    """Why the call (rather than `versus`): a bar for each group of terms. A segment's `customdata` is its id."""
+def relevance_chart(explanation: Explanation, *, versus: str | None = None, width: int = WIDE) -> go.Figure:
+    """Why the call (rather than `versus`): a bar for each group of terms. A segment's `customdata` is its id.
+
+    `width` is the figure's, in pixels. In a narrow one, each label stands above its bar.
+    """
     model = explanation.model
     evidence = explanation.why(versus=versus) if versus else explanation.evidence
-    rows = bars(model, evidence)
-    labels = [_label(row) for row in rows]
-    heights = np.array([LINE * (label.count("<br>") + 1) + BAR + GAP for label in labels])
-    bottoms = heights.cumsum() - GAP
-    places = dict(zip((row.key for row in rows), (bottoms - BAR / 2).tolist(), strict=True))
-    rule = float(heights.sum())
+    rows, beside = bars(model, evidence), width >= BESIDE_FROM
+    labels = [*map(_label, rows), f"<b>{TOTAL}</b>"]
+    values = [*(_signed(row.value) for row in rows), f"<b>{_signed(evidence.score)}</b>"]
+    thickness = 22 if beside else 12
+    text_heights = np.array([LINE * (label.count("<br>") + 1) for label in labels])
+    heights = GAP + (np.maximum(text_heights, thickness) if beside else text_heights + thickness + 3)
+    tops = heights.cumsum() - heights
+    middles = tops + (heights / 2 if beside else heights - GAP / 2 - thickness / 2)
+    places = dict(zip((row.key for row in rows), middles.tolist(), strict=False))
 
+    text = {"xref": "paper", "showarrow": False, "borderpad": 0, "font": {"size": 14}}
+    line = {"type": "line", "line": {"color": NEUTRAL, "width": 1}}
+    shapes = [line | {"xref": "paper", "x0": 0, "x1": 1, "y0": int(tops[-1]), "y1": int(tops[-1])}]
+    axis = {"range": [int(heights.sum()), 0], "fixedrange": True, "showgrid": False, "zeroline": False}
+    if beside:
+        axis |= {"tickvals": middles.tolist(), "ticktext": labels, "tickfont": {"size": 14}}
+        axis |= {"automargin": True, "ticklabelstandoff": 6}
+        in_margin = text | {"x": 1, "xanchor": "right", "xshift": 48}
+        texts = [
+            in_margin | {"y": y, "text": value} for y, value in zip(middles.tolist(), values, strict=True)
+        ]
+    else:
+        axis |= {"visible": False}
+        texts = [
+            text
+            | {
+                "x": x,
+                "xanchor": side,
+                "align": side,
+                "y": int(top) + GAP / 2,
+                "yanchor": "top",
+                "text": words,
+            }
+            for top, label, value in zip(tops, labels, values, strict=True)
+            for x, side, words in [(0, "left", label), (1, "right", value)]
+        ]
+        # The axis's own zero line would run through the labels.
+        shapes += [line | {"x0": 0, "x1": 0, "y0": y - 8, "y1": y + 8} for y in places.values()]
+    layout = {
+        "barmode": "relative",
+        "dragmode": False,
+        "height": int(heights.sum()) + 74,
+        "margin": {"l": 0, "r": 52 if beside else 0, "t": 34, "b": 40},
+        "legend": LEGEND_ABOVE | {"itemclick": False, "itemdoubleclick": False},
+        "hoverlabel": {"align": "left"},
+        "xaxis": {
+            "title": {"text": "Relevance"},
+            "zeroline": beside,
+            "zerolinecolor": NEUTRAL,
+            "showgrid": False,
+            "fixedrange": True,
+        },
+        "yaxis": axis,
+        "annotations": texts,
+        "shapes": shapes,
+    }
+    common = {"type": "bar", "orientation": "h", "width": thickness, "unselected": {"marker": {"opacity": 1}}}
+    return go.Figure([common | trace for trace in _segments(model, evidence, rows, places)], layout)
+
+
+def _segments(
+    model: TrainedModel, evidence: Evidence, rows: list[Bar], places: dict[str, float]
+) -> list[dict[str, Any]]:
+    """The traces: the terms for, the terms against, and the remainders. `places` has each bar's y, by its key."""
     traces: list[dict[str, Any]] = []
-    for positive, side in sides(model, evidence.target, versus).items():
+    for positive, side in sides(model, evidence.target, evidence.versus).items():
         own = [term for term in evidence.terms if (term.relevance > 0) == positive]
         traces.append(
             {
@@ -103,62 +166,27 @@ def relevance_chart(explanation: Explanation, *, versus: str | None = None) -> g
             }
         )
     rest = [row for row in rows if not row.terms]
-    traces.append(
-        {
-            "y": [places[row.key] for row in rest],
-            "x": [row.value for row in rest],
-            "hoverinfo": "skip",
-            "marker": {"color": NEUTRAL},
-            "showlegend": False,
-        }
-    )
-    common = {"type": "bar", "orientation": "h", "width": BAR, "unselected": {"marker": {"opacity": 1}}}
-
-    texts = []
-    for row, label, top in zip(rows, labels, (bottoms + GAP - heights).tolist(), strict=True):
-        texts += _beside_each_other(label, _signed(row.value), top)
-    texts += _beside_each_other(f"<b>{TOTAL}</b>", f"<b>{_signed(evidence.score)}</b>", rule + GAP / 2)
-    line = {"type": "line", "line": {"color": NEUTRAL, "width": 1}}
-    # A zero line of the axis would run through the labels.
-    zeros = [line | {"x0": 0, "x1": 0, "y0": y - BAR / 2 - 2, "y1": y + BAR / 2 + 2} for y in places.values()]
-    height, margin = rule + LINE + GAP, {"l": 0, "r": 0, "t": 34, "b": 40}
-    layout = {
-        "barmode": "relative",
-        "dragmode": False,
-        "height": int(height) + margin["t"] + margin["b"],
-        "margin": margin,
-        "legend": LEGEND_ABOVE | {"itemclick": False, "itemdoubleclick": False},
-        "hoverlabel": {"align": "left"},
-        "xaxis": {"title": {"text": "Relevance"}, "zeroline": False, "showgrid": False, "fixedrange": True},
-        "yaxis": {"visible": False, "range": [height, 0], "fixedrange": True},
-        "annotations": texts,
-        "shapes": [*zeros, line | {"xref": "paper", "x0": 0, "x1": 1, "y0": rule, "y1": rule}],
+    remainders = {
+        "y": [places[row.key] for row in rest],
+        "x": [row.value for row in rest],
+        "hoverinfo": "skip",
     }
-    return go.Figure([common | trace for trace in traces], layout)
+    return [*traces, remainders | {"marker": {"color": NEUTRAL}, "showlegend": False}]
 
 
 def _label(row: Bar) -> str:
     name = plotly_text(row.name, NAME_WIDTH, 4)
-    return (
-        f'{name}<br><span style="font-size:12px">{plotly_text(row.note, NOTE_WIDTH, 4)}</span>'
-        if row.note
-        else name
-    )
-
-
-def _beside_each_other(label: str, value: str, top: float) -> list[dict[str, Any]]:
-    common = {
-        "xref": "paper",
-        "y": top,
-        "yanchor": "top",
-        "showarrow": False,
-        "borderpad": 0,
-        "font": {"size": 14},
-    }
-    return [
-        common | {"x": 0, "xanchor": "left", "align": "left", "text": label},
-        common | {"x": 1, "xanchor": "right", "text": value},
-    ]
+    if not row.note:
+        return name
+    # A line breaks between the note's parts if it can.
+    lines: list[str] = []
+    for part in row.note.split(SEPARATOR):
+        if lines and len(lines[-1] + SEPARATOR + part) <= NOTE_WIDTH:
+            lines[-1] += SEPARATOR + part
+        else:
+            lines.append(part)
+    note = "<br>".join(plotly_text(line, NOTE_WIDTH, 3) for line in lines)
+    return f'{name}<br><span style="font-size:12px">{note}</span>'
 
 
 def _signed(value: float) -> str:

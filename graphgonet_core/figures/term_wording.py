@@ -70,7 +70,7 @@ def key_genes_summary(genes: pd.DataFrame) -> str:
 
 def range_names(model: TrainedModel, target: str, versus: str | None) -> list[str]:
     """The legend of `gene_chart`'s ranges."""
-    return [f"Range in {model.card.class_names[label]}" for label in (target, versus) if label]
+    return [f"Range: {model.card.class_names[label]}" for label in (target, versus) if label]
 
 
 def genes_key(model: TrainedModel, versus: str | None = None) -> str:

@@ -86,7 +86,7 @@ def test_a_bar_gives_the_direction_of_the_genes_that_it_prints(lower, supported,
     term = TermEvidence("T", "t", 1, 1, 0, "mixed", tuple("ABCD"), 0.3, "T", "t", supported, "GO", lower)
     assert drivers(term) == expected
     assert replace(term, lower=("D",)).in_words.startswith(
-        "Of its leading genes, A, B, C are higher and D is lower"
+        "Its leading genes: A, B, C are higher and D is lower"
     )
 
 

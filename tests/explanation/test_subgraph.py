@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,7 +11,7 @@ from graphgonet_core.explanation.subgraph import subgraph
 from graphgonet_core.ontology.graph import Adjacency, TermGraph
 
 
-def draw(count, edges, chosen, genes_each=1):
+def draw(count, edges, chosen, genes_each=1, supported=True):
     """Terms T0, T1, ...; an edge is (child, parent)."""
     children = Adjacency.from_pairs([edge[1] for edge in edges], [edge[0] for edge in edges], count)
     ids = [f"T{number}" for number in range(count)]
@@ -19,7 +20,7 @@ def draw(count, edges, chosen, genes_each=1):
     links = Adjacency.from_pairs(np.arange(count), np.arange(count), count)
     graph = TermGraph(terms, pd.Index(ids), children, links)
     used = tuple(
-        TermEvidence(ids[n], ids[n], 1 + n, 1, 0, "higher", ("A",), 0, ids[n], "A", False, "GO")
+        TermEvidence(ids[n], ids[n], 1 + n, 1, 0, "higher", ("A",), 0, ids[n], "A", supported, "GO")
         for n in chosen
     )
     return graph, subgraph(graph, Evidence("A", None, 0, 0, 0, 0, used))
@@ -36,8 +37,9 @@ def test_only_the_root_and_ancestors_that_join_terms_are_kept():
     assert part.table.loc["T0", ["heading", "name", "parents"]].tolist() == ["A", "T0", "T3"]
 
 
-def test_a_broad_ancestor_is_left_out():
-    _, part = draw(6, CHAIN, [0, 1], genes_each=300)
+@pytest.mark.parametrize("options", [{"genes_each": 300}, {"supported": False}])
+def test_an_ancestor_that_is_broad_or_joins_mere_carriers_is_left_out(options):
+    _, part = draw(6, CHAIN, [0, 1], **options)
     assert part.table["parents"].to_dict() == {"T0": "T5", "T1": "T5", "T5": ""}
 
 

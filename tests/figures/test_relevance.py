@@ -9,9 +9,9 @@ def rectum(demo_model):
     return demo_model.explain(read_profiles(EXAMPLES / "tcga_rectum_examples.tsv.gz"))[0]
 
 
-@pytest.mark.parametrize("versus", [None, "NORMAL"])
-def test_the_bars_add_up_to_the_score_with_one_bar_a_group(rectum, versus):
-    chart, evidence = figures.relevance_chart(rectum, versus=versus), rectum.why(versus=versus)
+@pytest.mark.parametrize(("versus", "width"), [(None, 850), ("NORMAL", 350)])
+def test_the_bars_add_up_to_the_score_with_one_bar_a_group(rectum, versus, width):
+    chart, evidence = figures.relevance_chart(rectum, versus=versus, width=width), rectum.why(versus=versus)
     assert sum(x for trace in chart.data for x in trace.x) == pytest.approx(evidence.score)
     places = {term: y for trace in chart.data[:2] for term, y in zip(trace.customdata, trace.y, strict=True)}
     assert places == {term.id: places[term.group] for term in evidence.terms}

@@ -16,6 +16,7 @@ from graphgonet_core.figures.subgraph import subgraph_network
 from graphgonet_core.io.export import csv_bytes
 from graphgonet_core.model.headings import small_print
 
+from .. import browser
 from ..charts import show_figure
 from ..network import show_network
 from ..text import plain
@@ -36,7 +37,7 @@ def show_terms(explanation: Explanation, choices: dict[str, Any]) -> None:
             st.session_state["last-bar"] = points[0].get("customdata")
         st.session_state["clicked-term"] = st.session_state.get("last-bar")
 
-    chart = relevance_chart(explanation, versus=versus)
+    chart = relevance_chart(explanation, versus=versus, width=browser.width())
     show_figure(chart, relevance_numbers(evidence), "relevance", on_select=note_bar)
     st.caption(term_wording.bars_key(evidence))
     st.subheader("How the terms are related")

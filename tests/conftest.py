@@ -78,3 +78,9 @@ def mixed_bag(rectum_counts, breast_counts):
     table = rectum_counts.set_axis(rectum_counts.index.str.split("|").str[-1])[["R1"]].round()
     table = table.join(breast_counts["P1"].rename("B1"), how="inner")
     return table.assign(noise=np.random.default_rng(0).permutation(table["R1"])).rename_axis("gene")
+
+
+@pytest.fixture
+def demo_loaded_once(monkeypatch, demo_model):
+    """Commands get the session's demo model."""
+    monkeypatch.setattr("graphgonet_core.api.load_model", lambda folder: demo_model)

@@ -23,7 +23,7 @@ from graphgonet_core.profiles.files import file_names, read_file
 from graphgonet_core.profiles.names import sample_names
 
 FILES_A_TASK = 16
-SAMPLES_A_TASK = 32
+SAMPLES_A_TASK = 16
 Job = Callable[[Explanation], Any]
 Place = tuple[int, int]  # a file's number, and its number within an archive
 
@@ -191,4 +191,5 @@ def _named(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _parts(numbers: Sequence[int], size: int) -> list[Sequence[int]]:
-    return [numbers[start : start + size] for start in range(0, len(numbers), size)]
+    """The first part is a single one, as the workers wait for it."""
+    return [numbers[:1], *(numbers[start : start + size] for start in range(1, len(numbers), size))]

@@ -7,12 +7,14 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from graphgonet_core.errors import InputError
 
 FORKS = sys.platform == "linux"
 Task = TypeVar("Task")
@@ -47,6 +49,11 @@ def on_all_cores(function: Callable[[Task], Iterable[Result]], tasks: Sequence[T
                 results = waiting.popleft().result()
                 waiting.extend(islice(submitted, 1))
                 yield from results
+        except BrokenExecutor:
+            raise InputError(
+                "A worker was killed, most likely for lack of memory. Set LOKY_MAX_CPU_COUNT=1 to use only one.",
+                kind="limit",
+            ) from None
         finally:
             executor.shutdown(cancel_futures=True)
 
@@ -67,7 +74,7 @@ def _executor(work: Callable[[int], Any], workers: int) -> tuple[Executor, Calla
 def _start(work: Callable[[int], Any]) -> None:
     global _work
     _work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Ctrl-C, end at once and without a traceback
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

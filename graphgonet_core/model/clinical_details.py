@@ -36,7 +36,9 @@ def clinical_details(
 def matched(sheet: SampleSheet, samples: Sequence[str]) -> dict[str, SampleDetails]:
     """The samples' rows. A sheet that names none of them is a mistake."""
     details = sheet.match(samples)
-    if sheet.rows and samples and not details:
+    if not sheet.rows:
+        raise InputError("The sample sheet names no sample. Fill in its sample column.", kind="sample_sheet")
+    if samples and not details:
         raise InputError(
             f"Details were given for {listing(list(sheet.rows))}, but the samples are {listing(samples)}. "
             "Name them alike.",

@@ -9,6 +9,8 @@ from graphgonet_core import InputError
 from graphgonet_core.cli import batch, console
 from tests.cli.running import run
 
+pytestmark = pytest.mark.usefixtures("demo_loaded_once")
+
 
 @pytest.fixture(scope="module")
 def folder(mixed_bag, tmp_path_factory):
@@ -18,11 +20,6 @@ def folder(mixed_bag, tmp_path_factory):
         values.rename("tumour").to_csv(folder / f"{sample}.tsv", sep="\t")
     (folder / "letter.txt").write_text("Dear colleague,\nplease find the results attached.\n")
     return folder
-
-
-@pytest.fixture(autouse=True)
-def loaded_once(monkeypatch, demo_model):
-    monkeypatch.setattr("graphgonet_core.api.load_model", lambda folder: demo_model)
 
 
 def test_a_record_for_each_sample_and_refused_file(folder, tmp_path):

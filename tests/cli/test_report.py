@@ -8,6 +8,8 @@ from graphgonet_core import InputError
 from graphgonet_core.cli import reporting
 from tests.cli.running import run
 
+pytestmark = pytest.mark.usefixtures("demo_loaded_once")
+
 
 @pytest.fixture(scope="module")
 def folder(rectum_counts, tmp_path_factory):
@@ -15,11 +17,6 @@ def folder(rectum_counts, tmp_path_factory):
     rectum_counts.to_parquet(folder / "both.parquet")
     (folder / "letter.txt").write_text("Dear colleague,\nplease find the results attached.\n")
     return folder
-
-
-@pytest.fixture(autouse=True)
-def loaded_once(monkeypatch, demo_model):
-    monkeypatch.setattr("graphgonet_core.api.load_model", lambda folder: demo_model)
 
 
 def test_one_samples_report_with_its_case(folder, tmp_path):

@@ -84,7 +84,7 @@ def shuffled(data: Path, network: Network) -> None:
 def resemblance(data: Path, network: Network) -> None:
     tcga = read(data, "tcga")
     patients = tcga.table.drop_duplicates("patient").sample(frac=1, random_state=0)
-    for tissue, size in (("breast", 150), ("kidney", 80), ("lung", 60), ("breast", 30)):
+    for tissue, size in (("breast", 150), ("kidney", 80), ("lung", 60), ("liver", 30)):
         own = patients[patients["tissue"] == tissue]
         own = own[own["label"].isin(own["label"].value_counts().index[:2])]
         result = analyse(tcga.take(own.index[:size]), network, replace(ONE_CELL, shuffles=0))

@@ -46,7 +46,7 @@ def page() -> None:
         with cohort_tab:
             panel.show("New fit", fit_form)
             st.header("Your results")
-            library.manage(RESULTS)
+            library.manage(RESULTS, resets=WITHIN_RESULT)
 
 
 def _module(result: Result, name: str) -> None:

@@ -13,7 +13,7 @@ from graphgonet_core.snsvm.module import DRAWN_GENES
 from . import address, browser
 from .charts import show_figure
 from .network import show_network
-from .tables import gene_link, show_table
+from .tables import Columns, gene_link, show_table
 from .text import plain
 
 
@@ -41,7 +41,9 @@ def show_module_network(
         )
     marked = result.term_genes(list(names) if term == "all" else term, module.cell, module.label)
     show_network(
-        module_network(module, marked.index, lone_genes=lone_genes, width=browser.width()), "gene-module"
+        module_network(module, marked.index, lone_genes=lone_genes, width=browser.width()),
+        "gene-module",
+        about=about,
     )
     heaviest = f" The {DRAWN_GENES} heaviest genes are drawn." if size > DRAWN_GENES else ""
     st.caption(
@@ -66,7 +68,7 @@ def show_genes(result: Result, module: Module, about: Mapping[str, str]) -> None
             title="How often each gene is selected",
             about=about,
         )
-    columns = {
+    columns: Columns = {
         "Gene": lambda gene: gene_link(gene.symbol),
         "Weight": lambda gene: f"{gene.weight:+.4f}",
         "Selected": lambda gene: f"{gene.frequency:.0%}",

@@ -14,7 +14,7 @@ from ..server.settings import settings
 from . import library
 from .charts import table_download
 from .models import MODELS
-from .tables import show_table
+from .tables import Columns, show_table
 from .text import plain
 
 ROWS = 8
@@ -33,7 +33,7 @@ def show_enrichment(result: Result, module: Module, terms: pd.DataFrame, about: 
     if shown.empty:
         shown = terms.head(NEAREST)
         st.caption("These come nearest. The heat map below shows which modules, if any, have a term.")
-    columns = {
+    columns: Columns = {
         "Term": "name",
         "Genes in the module": lambda term: listing(result.term_symbols(term.Index, module), 6),
         "Hits": lambda term: f"{term.hits}/{term.size}",
@@ -64,7 +64,7 @@ def show_both_methods(result: Result, module: Module, about: Mapping[str, str]) 
         f"**{_terms_are(both['term'].nunique()).lower()} also enriched** in the SVM's module."
     )
     if len(both):
-        columns = {
+        columns: Columns = {
             "Term": "name",
             "Class": "class",
             "Rank in the model": "rank",

@@ -96,7 +96,7 @@ def stability_bars(
         f"Against {name}": (genes["weight"] < 0, AGAINST),
         "Not in this module": (genes["weight"] == 0, NEUTRAL),
     }
-    axis = {"title": "Share of resamples", "tickformat": ".0%", "range": [0, 1]}
+    axis: dict[str, object] = {"title": "Share of resamples", "tickformat": ".0%", "range": [0, 1]}
     return _bars(genes["symbol"], genes["frequency"], groups, "%{x:.0%}", axis)
 
 

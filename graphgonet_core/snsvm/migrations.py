@@ -9,8 +9,8 @@ from graphgonet_core.io.folders import Contents
 from graphgonet_core.snsvm.enrichment import TermTest
 from graphgonet_core.validation.intervals import beats_chance
 
-# Version 1 kept no distances of its own. Cohorts of 37 to 150 samples set limits up to this one.
-DISTANCE_LIMIT = 7.0
+# Version 1 kept no distances of its own. This is a little above the limits that cohorts of one tissue set.
+DISTANCE_LIMIT = 6.0
 
 
 def from_version_1(contents: Contents) -> Contents:

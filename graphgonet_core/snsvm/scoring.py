@@ -15,7 +15,6 @@ MIN_COVERAGE = 0.8
 MIN_ANCHORS = 100
 # Another tissue shows in a few dozen marker genes, long before it shows in the average gene.
 UNUSUAL_GENES = 0.002
-ALLOWANCE = 1.25  # times the distance within which 95% of a class's held-out samples lie
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,8 +111,9 @@ def distances(values: np.ndarray) -> np.ndarray:
 
 
 def distance_limit(held_out: np.ndarray, labels: np.ndarray) -> float:
-    """The limit, from the cohort's distances when they were left out. A rare class counts as much as any."""
-    return float(ALLOWANCE * pd.Series(held_out).groupby(labels).quantile(0.95).max())
+    """A little above 95% of the cohort's distances when left out, and above a typical one of any rare class."""
+    typical = pd.Series(held_out).groupby(labels).median()
+    return float(max(1.1 * np.quantile(held_out, 0.95), 1.25 * typical.max()))
 
 
 def _check_anchors(normaliser: Normaliser, profiles: Profiles) -> None:

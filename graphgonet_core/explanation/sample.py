@@ -1,6 +1,7 @@
 """One sample's call, and the way to its evidence."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.explanation.evidence import Evidence, find_evidence
+from graphgonet_core.explanation.question import Question
 from graphgonet_core.explanation.term_detail import TermDetail, open_term
 from graphgonet_core.model.predictor import Prediction
 from graphgonet_core.model.trained import TrainedModel
@@ -50,6 +52,13 @@ class Explanation(Prediction):
     def term(self, term_id: str, target: str | None = None, *, versus: str | None = None) -> TermDetail:
         """The `genes` and `children` behind any term of the graph. `target` and `versus` are as in `why`."""
         return open_term(self.model, self, term_id, target or self._called(), versus)
+
+    def headings(
+        self, terms: Sequence[int] | np.ndarray, target: str | None = None, *, versus: str | None = None
+    ) -> list[str]:
+        """The heading that `why` would give each of `terms`, which are positions in the graph."""
+        question = Question(self.model, self, target or self._called(), versus)
+        return question.headings(terms, question.trace(terms))
 
     def relevance_profile(self, target: str | None = None) -> np.ndarray:
         """Every term's mean relevance for a class (by default the call's), in the graph's order."""

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from graphgonet_core import read_profiles
-from graphgonet_core.explanation.evidence import TermEvidence, term_headings
+from graphgonet_core.explanation.evidence import TermEvidence
 from graphgonet_core.explanation.key_genes import key_genes
 from graphgonet_core.figures import gene_chart
 from graphgonet_core.figures.relevance import bars, relevance_numbers
@@ -38,7 +38,7 @@ def test_a_term_has_its_name_only_where_it_is_supported(demo_model, rectal):
         expected = [first.name, ", ".join(second.genes[:3])]
         assert [term.heading for term in evidence.terms[:2]] == expected
         assert [rectal.term(term.id).heading for term in (first, second)] == expected
-        assert term_headings(rectal, positions, "COADREAD") == expected
+        assert rectal.headings(positions) == expected
     assert relevance_numbers(evidence)["heading"].tolist()[:2] == expected
     assert of_class["heading"].tolist() == [first.name, ", ".join(of_class["genes"].iloc[1][:3])]
     assert of_class["small_print"].tolist() == [first.source, f"{second.source}: {second.name}"]

@@ -21,7 +21,10 @@ def train_model(job: Job, *, cohort: Cohort, ontology: Ontology, **options: Any)
         )
         job.report(stage=progress.stage, done=progress.done, total=progress.total, **curves)
 
-    return train(cohort, ontology, checkpoints=job.folder / "members", progress=report, **options)
+    model = train(cohort, ontology, checkpoints=job.folder / "members", progress=report, **options)
+    if result := model.card.cross_validation:
+        job.report(verdict=result.sentence)
+    return model
 
 
 def find_modules(job: Job, /, **options: Any) -> Any:

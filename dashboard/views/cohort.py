@@ -1,5 +1,6 @@
 """The visitor's own samples as a cohort: accuracy, a map, clusters and frequent terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -22,15 +23,15 @@ from graphgonet_core.model.performance import Performance
 from ..server.settings import settings
 from ..widgets import address, browser, results
 from ..widgets.charts import show_figure
+from ..widgets.form import redraw_after_restart
 from ..widgets.models import current_model
 from ..widgets.own_labels import LABELS, choose_classes, choose_labels
-from ..widgets.patient import intake
+from ..widgets.patient import intake, layout
 from ..widgets.patient.caseload import Batch, Caseload, visitors_caseload
 from ..widgets.patient.examples import examples
 from ..widgets.tables import show_table
 from ..widgets.text import plain
 
-TABS = ("Map", "Accuracy", "Clusters", "Terms")
 FREQUENT_TERMS = 10
 _patient_map = results.per_model(patient_map)
 
@@ -53,6 +54,7 @@ class Views:
 
 
 def page() -> None:
+    st.html(layout.STYLE)
     model = current_model()
     caseload = visitors_caseload(model)
     intake.receive(caseload, model)
@@ -71,21 +73,20 @@ def page() -> None:
         LABELS.clear()
         _offer_example(caseload)
         return
+    redraw_after_restart()
     results.warn_of_chance(model)
     statuses = pd.Series([each.call.status for each in samples]).value_counts()
     counts = ", ".join(f"{count:,} {OUTCOMES[status].lower()}" for status, count in statuses.items())
     st.markdown(f"**Your samples:** {counts}. The Patient page has the same samples, and each one's call.")
-    labels, label_map = None, {}
-    if not settings().demo:
-        with st.expander("Labels (optional)", expanded=True):
-            if (labels := choose_labels([each.sample for each in samples])) is not None:
-                label_map = choose_classes(model, labels["label"])
-    views, about = (
-        _views(model, caseload.batch, labels, label_map),
-        {"cohort": "your samples", "model": model.card.name},
-    )
-    parts = [partial(_show_map, model), _show_accuracy, _show_clusters, _show_terms]
-    for tab, show in zip(st.tabs(TABS, **address.one_of("tab", TABS)), parts, strict=True):
+    views = _views(model, caseload.batch, *_ask_for_labels(model, [each.sample for each in samples]))
+    about = {"cohort": "your samples", "model": model.card.name}
+    parts: dict[str, Callable[[Views, dict[str, str]], None]] = {
+        "Map": partial(_show_map, model),
+        "Accuracy": _show_accuracy,
+        "Clusters": _show_clusters,
+        "Terms": _show_terms,
+    }
+    for tab, show in zip(st.tabs(list(parts), **address.one_of("tab", parts)), parts.values(), strict=True):
         if tab.open:
             with tab:
                 try:
@@ -97,6 +98,14 @@ def page() -> None:
 def _offer_example(caseload: Caseload) -> None:
     many = next(example for example in examples(caseload.model) if not example.label)
     st.button(f"Try the example: {plain(many.title)}", on_click=lambda: caseload.add(many.files(), many))
+
+
+def _ask_for_labels(model: Model, samples: list[str]) -> tuple[pd.DataFrame | None, LabelMap]:
+    if settings().demo:
+        return None, {}
+    with st.expander("Labels (optional)", expanded=True):
+        labels = choose_labels(samples)
+        return labels, {} if labels is None else choose_classes(model, labels["label"])
 
 
 def _views(model: Model, batch: Batch, labels: pd.DataFrame | None, label_map: LabelMap) -> Views:
@@ -112,22 +121,22 @@ def _views(model: Model, batch: Batch, labels: pd.DataFrame | None, label_map: L
 
 def _show_map(model: Model, views: Views, about: dict[str, str]) -> None:
     with st.spinner("Drawing the map of the test patients"):
-        layout = _patient_map(model)
-    placed = layout.place(views.own.reference).query("status != 'out_of_scope'")
-    colour = "label" if views.labelled else "call"
+        reference = _patient_map(model)
+    placed = reference.place(views.own.reference).query("status != 'out_of_scope'")
+    colour = "label's class, or grey if it has none" if views.labelled else "call"
     st.markdown(
-        f"{len(placed):,} of your samples, among the model's {len(layout.patients):,} test patients. Each has the "
+        f"{len(placed):,} of your samples, among the model's {len(reference.patients):,} test patients. Each has the "
         f"colour of its {colour}. A sample that is out of scope has no place here."
     )
     show_figure(
-        patient_map_figure(layout.patients, placed, model.card.class_names, width=browser.width()),
+        patient_map_figure(reference.patients, placed, model.card.class_names, width=browser.width()),
         placed.drop(columns="position").set_index("sample"),
         "patient-map",
         title="Your samples among the test patients",
         about=about,
     )
     st.caption(
-        "t-SNE of the test patients' relevance profiles, with each of your samples put among the five most like it. "
+        "t-SNE of the test patients' relevance profiles, with each of your samples put beside the five most like it. "
         "Distances between groups mean little. A profile explains the class that was called, so lying in that class "
         "is no second opinion."
     )
@@ -180,19 +189,28 @@ def _show_clusters(views: Views, about: dict[str, str]) -> None:
         st.caption(
             "Without labels, each sample's call stands for its class. Those out of scope are left out."
         )
+    elif len(views.own.test.unseen):
+        st.caption(
+            "A sample whose label stands for no class of the model is marked as wrong, whatever its call."
+        )
     clusters = results.choose_cut(views.dendrogram)
     results.show_dendrogram(clusters, about)
     results.show_clusters(clusters, about)
 
 
 def _show_terms(views: Views, about: dict[str, str]) -> None:
-    own = views.own if views.own.test.samples else views.called
+    own = views.called
+    if views.labelled and views.labelled.test.samples:
+        grouping = st.radio(
+            "Group the samples by", ["Label", "Call"], horizontal=True, **LABELS.field("grouping")
+        )
+        own = views.labelled if grouping == "Label" else own
     if not (classes := tested_classes(own)):
         st.info("All of your samples are out of scope, so there is no call whose terms could be counted.")
         return
     label = st.selectbox(
-        "Samples labelled" if own is views.labelled else "Samples called",
-        classes,
+        "Class",
+        own.test.by_class.loc[classes, "samples"].sort_values(ascending=False).index,
         format_func=partial(results.class_title, own),
         **LABELS.field("class"),
     )

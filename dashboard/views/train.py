@@ -42,7 +42,7 @@ EXAMPLE_CHOICES: dict[str, Any] = {
 
 
 def page() -> None:
-    panel = Panel(MODELS, FORM, "Open the model", _show_curves)
+    panel = Panel(MODELS, FORM, "Open the model", _show_work)
     if panel.opened():
         address.go_to("model")
     st.title("Train a model")
@@ -137,7 +137,9 @@ def _named_ontology(name: str) -> Ontology:
     return load_ontology(name)
 
 
-def _show_curves(job: Job) -> None:
+def _show_work(job: Job) -> None:
+    if verdicts := [event["verdict"] for event in job.events if "verdict" in event]:
+        st.markdown(plain(verdicts[-1]))
     members = {event["member"]: event["curves"] for event in job.events if "member" in event}
     if members:
         rows = [

@@ -13,8 +13,7 @@ from graphgonet_core.profiles import Profiles, Selection, Unit, read_labels, rea
 from graphgonet_core.validation.duplicates import join_duplicates
 from graphgonet_core.validation.probes import check_probes
 
-from .form import Form as Form
-from .form import for_the_page as for_the_page
+from .form import Form, for_the_page
 from .text import plain
 
 OWN, EXAMPLE = "My files", "Leukaemia example"

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from graphgonet_core.io.sources import Upload, source_name
 
-from .library import take_upload
 from .text import plain
 
 T = TypeVar("T")
@@ -56,6 +57,7 @@ class Form:
         with st.container(gap="xsmall"):
             st.file_uploader(label, key=box.key, help=help)
             if box.file:
+                redraw_after_restart()
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.markdown(f":material/check: **{plain(source_name(box.file))}**", width="stretch")
                     st.button(
@@ -104,15 +106,27 @@ class Form:
 
     def _box(self, label: str) -> _Box:
         """The box, with whatever has just been uploaded to it."""
-        if given := st.session_state.get(self._boxes.setdefault(label, _Box()).key):
-            file = take_upload(given)
-            self._boxes[label] = _Box(file=file, sha256=hashlib.sha256(file.data).hexdigest())
-        return self._boxes[label]
+        boxes = self._boxes
+        if isinstance(given := st.session_state.get(boxes.setdefault(label, _Box()).key), UploadedFile):
+            file = Upload(given.name, given.getvalue())
+            boxes[label] = _Box(file=file, sha256=hashlib.sha256(file.data).hexdigest())
+            # Last, since another run may be looking for it. Streamlit would keep its copy until the session ends.
+            if context := get_script_run_ctx():
+                context.uploaded_file_mgr.remove_file(context.session_id, given.file_id)  # type: ignore[attr-defined]
+        return boxes[label]
 
     @property
     def _boxes(self) -> dict[str, _Box]:
         boxes: dict[str, _Box] = st.session_state.setdefault(f"{self.name} boxes", {})
         return boxes
+
+
+@st.fragment(run_every="1d")
+def redraw_after_restart() -> None:
+    """A browser that reconnects to a restarted server asks for its page again only if the page has a timer.
+
+    Without one it would go on showing files that the server has lost, and its next click would do nothing.
+    """
 
 
 def for_the_page(message: object) -> str:

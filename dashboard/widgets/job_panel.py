@@ -14,7 +14,7 @@ from ..jobs import runner, store
 from ..jobs.runner import Job
 from ..server.settings import settings
 from . import library
-from .form import Form, for_the_page
+from .form import Form, for_the_page, redraw_after_restart
 from .text import plain
 
 
@@ -55,6 +55,7 @@ class Panel:
     def show(self, title: str, fill_form: Callable[["Panel"], None]) -> None:
         """The jobs, and under them the form, which folds away while a job is running or ready."""
         with st.container():
+            redraw_after_restart()
             busy = self._show_jobs() and self._resuming not in st.session_state
         notice = st.container()
         self.form.begin()

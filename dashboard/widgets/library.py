@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.typing import UploadedFile
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.io.sources import Upload
@@ -97,23 +95,12 @@ def manage(kind: Kind, resets: Sequence[str] = ()) -> None:
     box = st.session_state.setdefault(f"{kind.noun}-zip", secrets.token_hex(4))  # a new key empties the box
     if file := st.file_uploader(f"Add a downloaded {kind.noun}", type="zip", key=f"zip-box-{box}"):
         try:
-            choose_own(kind, store.add(kind, home(), as_upload(file)), resets)
+            choose_own(kind, store.add(kind, home(), Upload(file.name, file.getvalue())), resets)
         except InputError as error:
             st.error(plain(error))
         else:
             del st.session_state[f"{kind.noun}-zip"]
             st.rerun()
-
-
-def as_upload(file: UploadedFile | Upload) -> Upload:
-    return file if isinstance(file, Upload) else Upload(file.name, file.getvalue())
-
-
-def take_upload(file: UploadedFile) -> Upload:
-    """Take a file from Streamlit, which would keep its own copy until the session ends. Then empty its box."""
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    return Upload(file.name, file.getvalue())
 
 
 @st.cache_resource(show_spinner="Opening")

@@ -52,7 +52,7 @@ def patient_map_figure(
         text += (
             "<br>Nearest: " + names(some["nearest"]) + some["similarity"].map(" (similarity {:.2f})".format)
         )
-        marker = {"color": some["label"].map(colours).fillna(NEUTRAL), "symbol": symbol, "size": 10}
+        marker = {"color": some["label"].map(colours).fillna(NEUTRAL), "symbol": symbol, "size": 8}
         traces.append(
             go.Scatter(
                 x=some["x"],
@@ -77,12 +77,13 @@ def patient_map_figure(
 
 
 def _class_labels(patients: pd.DataFrame, size: int) -> list[dict[str, object]]:
-    """Each label above the patient who is nearest to the class's median, as a class may lie in several places."""
+    """Each label above its class's main group: the patients who lie no more than usually far from the median."""
     places = patients[["x", "y"]]
     offsets = ((places - places.groupby(patients["label"]).transform("median")) ** 2).sum(axis=1)
-    central = patients.loc[offsets.groupby(patients["label"]).idxmin()]
+    main = patients[offsets <= 3 * offsets.groupby(patients["label"]).transform("median")]
+    tops = main.loc[main.groupby("label")["y"].idxmax()]
     return [
-        {"x": row.x, "y": row.y, "text": plotly_text(row.label, 16), "yshift": 18}
+        {"x": row.x, "y": row.y, "text": plotly_text(row.label, 16), "yshift": 16}
         | {"showarrow": False, "font": {"size": size}}
-        for row in central.itertuples()
+        for row in tops.itertuples()
     ]

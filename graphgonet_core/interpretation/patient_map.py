@@ -15,6 +15,7 @@ from graphgonet_core.model.trained import TrainedModel
 MOST_PATIENTS = 1000
 FEWEST_PATIENTS = 5
 NEIGHBOURS = 5
+SCATTER = 0.03  # of the map's width, for each unit of distance from the neighbours' mean profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +29,18 @@ class PatientMap:
         """The samples' `patients` with `x`, `y`, and the `nearest` test patient's label and `similarity` (cosine).
 
         A sample lies at the mean of its five nearest test patients, weighted by one over the distance to the fourth
-        power. So it moves no other point, and its place does not depend on the samples that came with it.
+        power. What sets it apart from them shifts it a little, by a fixed random projection, or the samples of a
+        small class would hide each other. So its place does not depend on the samples that came with it.
         """
-        similarity = (_profiles(samples, self.profiles.shape[1]) @ self.profiles.T).toarray()
+        own, places = _profiles(samples, self.profiles.shape[1]), self.patients[["x", "y"]].to_numpy()
+        similarity = (own @ self.profiles.T).toarray()
         nearest = np.argsort(-similarity, axis=1, kind="stable")[:, :NEIGHBOURS]
         closeness = np.take_along_axis(similarity, nearest, axis=1)
         weights = np.maximum(1 - closeness, 1e-6) ** -2
         weights /= weights.sum(axis=1, keepdims=True)
-        x, y = ((self.patients[axis].to_numpy()[nearest] * weights).sum(axis=1) for axis in "xy")
+        projection = np.random.default_rng(0).normal(0, SCATTER * np.ptp(places), (own.shape[1], 2))
+        anchors = places - self.profiles @ projection
+        x, y = ((anchors[nearest] * weights[..., None]).sum(axis=1) + own @ projection).T
         labels = self.patients["label"].to_numpy()[nearest[:, 0]]
         return samples.patients.assign(x=x, y=y, nearest=labels, similarity=closeness[:, 0])
 
@@ -53,7 +58,7 @@ def patient_map(model: TrainedModel) -> PatientMap:
     # Coordinates with the same distances, in no more dimensions than there are patients, and at most fifty.
     sizes, axes = np.linalg.eigh((profiles @ profiles.T).toarray())
     points = (axes * np.sqrt(sizes.clip(min=0)))[:, -50:]
-    layout = TSNE(perplexity=min(30, len(rows) / 3), max_iter=500, angle=0.8, random_state=0)
+    layout = TSNE(perplexity=min(15, len(rows) / 3), max_iter=500, angle=0.8, random_state=0)
     x, y = layout.fit_transform(points).T
     return PatientMap(patients.iloc[rows].assign(x=x, y=y), profiles)
 

@@ -12,7 +12,7 @@ import pandas as pd
 from graphgonet_core.model.calls import STATUSES, Call
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Performance:
     """`calls` has a row a sample: `label`, `predicted`, `status`, `probability` and, if known, `patient`.
 
@@ -37,6 +37,12 @@ class Performance:
         ]
         table = pd.DataFrame(rows, columns=["label", "predicted", "status", "probability"])
         return cls(table if patients is None else table.assign(patient=list(patients)), tuple(classes))
+
+    def __repr__(self) -> str:
+        if not self.samples:
+            return "<Performance: no sample of a known class>"
+        right = f"{self.accuracy:.1%} of {self.samples:,} samples right"
+        return f"<Performance: {right}, balanced {self.balanced_accuracy:.1%}>"
 
     @cached_property
     def _known(self) -> pd.DataFrame:

@@ -37,6 +37,9 @@ class CrossValidation(BaseModel):
     patients: int
     studies: dict[str, StudyAccuracy]  # empty unless the cohort has several
 
+    def __repr__(self) -> str:
+        return f"<CrossValidation: {self.verdict}, {self.accuracy:.1%} of {self.samples:,} samples right>"
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def verdict(self) -> str:
@@ -65,5 +68,9 @@ class CrossValidation(BaseModel):
             f"{self.balanced_baselines['commonest_class']:.1%}.",
         ]
         if not self.better_than_chance:
-            sentences.append("It makes no confident call, and its terms should not be interpreted.")
+            few = "patients and studies" if whole else "patients"
+            sentences.append(
+                f"With this many {few}, luck could give that. So the model makes no confident call, and its terms "
+                "should not be interpreted."
+            )
         return sentences

@@ -43,7 +43,7 @@ def test_mapped_labels_count_and_every_sample_has_a_row(evaluate, tmp_path):
         (["--map", "Pre-B"], "takes LABEL=CLASS"),
         (["--map", "Pre-B=myeloid"], "no class 'myeloid'. It has B, T"),
         (["--map", "B=T"], "No sample has the label 'b'"),
-        (["--out", "calls.pdf"], "must end in one of"),
+        (["--out", "calls.pdf"], "must end in"),
     ],
 )
 def test_a_wrong_option_names_its_mend(evaluate, options, message):

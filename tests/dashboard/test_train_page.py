@@ -3,6 +3,7 @@ import os
 import pytest
 from graphgonet_dashboard.jobs import runner, store
 from graphgonet_dashboard.server.settings import Settings, settings
+from graphgonet_dashboard.views import train
 from graphgonet_dashboard.widgets import library
 from graphgonet_dashboard.widgets.models import MODELS
 from playwright.sync_api import expect
@@ -10,6 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 from graphgonet_core.io.archives import pack
 from graphgonet_core.locations import DEMO_MODEL, EXAMPLES
+from graphgonet_core.ontology import load_ontology
 from graphgonet_core.profiles import Upload
 
 
@@ -103,7 +105,8 @@ def test_problems_come_before_the_start_and_a_stopped_job_resumes(leukaemia, sta
     assert len(runner.jobs_of(library.home(), MODELS)) == 1
 
 
-def test_a_wrong_probe_map_stops_the_form_but_not_the_example(leukaemia, started):
+def test_a_wrong_probe_map_stops_the_form_but_not_the_example(leukaemia, started, monkeypatch):
+    monkeypatch.setattr(train, "_named_ontology", lambda name: load_ontology("hallmarks"))  # quicker to load
     app = give_files(AppTest.from_function(train_page, default_timeout=60).run(), leukaemia.table)
     give(
         app, "Probe map", "other.csv", leukaemia.profiles.genes[["feature", "symbol"]][:270].to_csv().encode()

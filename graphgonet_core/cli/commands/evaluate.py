@@ -7,6 +7,7 @@ from typer import Option
 
 from graphgonet_core.cli import options
 from graphgonet_core.cli.console import progress_bar, show, show_json, show_notes
+from graphgonet_core.cli.outputs import check_output
 from graphgonet_core.errors import InputError
 
 
@@ -42,12 +43,8 @@ def command(
     from graphgonet_core.io.export import TABLE_SUFFIXES, write_table
     from graphgonet_core.io.sources import listing
 
-    if out and out.suffix.lower() not in TABLE_SUFFIXES:
-        raise InputError(f"--out must end in one of {', '.join(TABLE_SUFFIXES)}.")
-    if out and out.resolve() in {expression.resolve(), labels.resolve()}:
-        raise InputError(f"{out} is one of the inputs. Choose another file for --out.")
-    if out and out.exists() and not overwrite:
-        raise InputError(f"{out} already exists. Choose another file, or pass --overwrite.")
+    if out:
+        check_output(out, TABLE_SUFFIXES, inputs=[expression, labels], overwrite=overwrite)
     label_map, model = _parse_map(mapped or []), load_model(folder)
     columns = {"label_column": label_column, "patient_column": patient_column}
     cohort = open_cohort(expression, labels, keep, unit=unit, probe_map=model.probe_map, **columns)

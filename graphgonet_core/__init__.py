@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from graphgonet_core.figures.sample_charts import (
         cohort_chart,
         key_gene_chart,
+        map_chart,
         neighbour_chart,
         pair_chart,
     )
@@ -64,7 +65,7 @@ _NAMES = {
     "figures.modules": ("module_map", "score_bars", "stability_bars"),
     "figures.patient": ("gene_chart", "probability_chart"),
     "figures.relevance": ("relevance_chart",),
-    "figures.sample_charts": ("cohort_chart", "key_gene_chart", "neighbour_chart", "pair_chart"),
+    "figures.sample_charts": ("cohort_chart", "key_gene_chart", "map_chart", "neighbour_chart", "pair_chart"),
     "figures.static": ("save_figure",),
     "figures.subgraph": ("subgraph_network",),
     "locations": ("EXAMPLES",),

@@ -16,7 +16,6 @@ from graphgonet_core.figures.style import (
     LEGEND_ABOVE,
     NEUTRAL,
     name_axis,
-    plain,
     plotly_text,
 )
 
@@ -34,7 +33,7 @@ def probability_chart(explanation: Explanation) -> go.Figure:
     )
     above = {"yanchor": "bottom", "yshift": 4, "showarrow": False, "borderpad": 0, "font": {"size": 13}}
     texts = [
-        above | {"y": row, "x": x, "xanchor": anchor, "text": plain(text, 34)}
+        above | {"y": row, "x": x, "xanchor": anchor, "text": plotly_text(text, 34)}
         for row, (label, p) in enumerate(shown.items())
         for x, anchor, text in [(0, "left", model.card.class_names[label]), (1, "right", wording.chance(p))]
     ]
@@ -103,7 +102,7 @@ def gene_chart(
 def placement_chart(neighbours: Neighbours, class_names: Mapping[str, str]) -> go.Figure:
     """A map of the nearest test patients, coloured by diagnosis, with the sample as a star."""
     patients = neighbours.patients
-    names = patients["label"].map(lambda label: plain(class_names.get(label, label), 40))
+    names = patients["label"].map(lambda label: plotly_text(class_names.get(label, label), 40))
     nearest = names.unique()[:6]
     colours = dict(zip(nearest, CATEGORIES, strict=False))
     traces = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from graphgonet_core.errors import InputError
@@ -9,8 +10,11 @@ from graphgonet_core.explanation.key_genes import key_genes
 from graphgonet_core.explanation.neighbours import neighbours
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures.patient import gene_chart, placement_chart
+from graphgonet_core.figures.patient_map import patient_map_figure
 from graphgonet_core.figures.samples import comparison_chart, relevance_heat_map
 from graphgonet_core.figures.tables import compare, relevance_table
+from graphgonet_core.interpretation.patient_map import patient_map
+from graphgonet_core.model.reference import Reference
 
 
 def key_gene_chart(explanation: Explanation, count: int = 12, *, versus: str | None = None) -> go.Figure:
@@ -28,9 +32,19 @@ def neighbour_chart(explanation: Explanation) -> go.Figure:
 
 def cohort_chart(explanations: Sequence[Explanation], count: int = 25) -> go.Figure:
     """A heat map of `count` terms' relevances in many samples, gathered by call. Those out of scope are left out."""
-    if not any(explanation.call.label for explanation in explanations):
-        raise InputError("No sample has a call, so there is no evidence to draw.", kind="out_of_scope")
-    return relevance_heat_map(explanations[0].model, relevance_table(explanations, count))
+    called = _called(explanations)
+    return relevance_heat_map(called[0].model, relevance_table(called, count))
+
+
+def map_chart(explanations: Sequence[Explanation]) -> go.Figure:
+    """The samples, coloured by call, on a t-SNE map of the model's test patients. Those out of scope are left out."""
+    called = _called(explanations)
+    model, table = called[0].model, pd.DataFrame({"label": [each.call.label for each in called]})
+    patients = patient_map(model)
+    samples = patients.place(Reference.of(model, called, table, None)).assign(
+        sample=[each.sample for each in called]
+    )
+    return patient_map_figure(patients.patients, samples, model.card.class_names)
 
 
 def pair_chart(first: Explanation, second: Explanation, count: int = 14) -> go.Figure:
@@ -39,3 +53,9 @@ def pair_chart(first: Explanation, second: Explanation, count: int = 14) -> go.F
     Both are for one question: the first's call rather than the second's or, if these agree, that call.
     """
     return comparison_chart(compare(first, second, count), (first.sample, second.sample))
+
+
+def _called(explanations: Sequence[Explanation]) -> list[Explanation]:
+    if called := [explanation for explanation in explanations if explanation.call.label]:
+        return called
+    raise InputError("No sample has a call, so there is no evidence to draw.", kind="out_of_scope")

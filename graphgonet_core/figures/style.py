@@ -36,9 +36,6 @@ def plotly_text(text: object, width: int | None = None, lines: int = 1) -> str:
     return "<br>".join(html.escape(part, quote=False) for part in parts)
 
 
-plain = plotly_text
-
-
 def name_axis(names: pd.Series, width: int = 34, lines: int = 2) -> dict[str, Any]:
     """An axis of `names` from the top down. Traces use `plotly_text` of their index, since cut names can collide."""
     keys = [plotly_text(key) for key in names.index]

@@ -26,6 +26,7 @@ def calls(leukaemia_model, leukaemia):
         "subgraph_network": ([t], word),
         "neighbour_chart": ([t], "This sample"),
         "cohort_chart": ([[b, t], 4], t.sample),
+        "map_chart": ([[b, t]], "T"),
         "pair_chart": ([b, t, 4], t.sample),
         "accuracy_chart": ([model], " of "),
         "confusion_chart": ([model], str(model.test.confusion.loc["B", "B"])),

@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgba
 
 PIXELS_AN_INCH = 96
 POINT = 72 / PIXELS_AN_INCH  # of a pixel
+TYPE_POINT = 0.9 * POINT  # DejaVu Sans runs wider than the browser's type, for which texts were spaced
 FONT_SIZE = 12
 INK, GRID = "#222222", "#e6e6e6"
 DASHES = {"dash": "--", "dot": ":", "dashdot": "-."}
@@ -75,7 +76,7 @@ def write(
             ha=anchor[0],
             va=anchor[1].replace("middle", "center") if angle else "center_baseline",
             rotation=-angle,
-            fontsize=line_size * POINT,
+            fontsize=line_size * TYPE_POINT,
             fontweight="bold" if line.startswith("<b>") else "normal",
             color=colour(ink),
             annotation_clip=False,

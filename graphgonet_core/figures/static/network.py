@@ -12,7 +12,7 @@ from pyvis.network import Network
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.figures.network import network_data
-from graphgonet_core.figures.static.marks import PIXELS_AN_INCH, POINT, colour, unmarked
+from graphgonet_core.figures.static.marks import PIXELS_AN_INCH, POINT, TYPE_POINT, colour, unmarked
 from graphgonet_core.figures.style import NEUTRAL
 
 MARGIN = 30  # pixels around the nodes' centres
@@ -83,7 +83,6 @@ def _label(text: str, font: dict[str, Any]) -> VPacker:
     for line in text.split("\n"):
         small = font.get("multi") and line.startswith("<i>")
         size = (font["ital"] if small else font).get("size", 14)
-        # DejaVu Sans runs wider than the browser's type, for which the nodes were spaced.
-        look = {"fontsize": 0.88 * size * POINT, "color": colour(font.get("color"))}
+        look = {"fontsize": size * TYPE_POINT, "color": colour(font.get("color"))}
         lines.append(TextArea(unmarked(line) if font.get("multi") else line, textprops=look))
     return VPacker(children=lines, align="center", pad=0, sep=1)

@@ -43,11 +43,8 @@ class Panel:
 def has_names_beside(chart: go.Figure) -> bool:
     """Whether the vertical axis lists names, which take room from the plotting area."""
     scale = Scale(chart, "y")
-    return (
-        bool(scale.categories)
-        and scale.layout.visible is not False
-        and scale.layout.showticklabels is not False
-    )
+    shown = scale.layout.visible is not False and scale.layout.showticklabels is not False
+    return shown and (bool(scale.categories) or scale.layout.ticktext is not None)
 
 
 def make_panels(figure: Figure, chart: go.Figure) -> dict[tuple[str, str], Panel]:
@@ -95,6 +92,8 @@ def _set_range(axes: Axes, scale: Scale) -> None:
         low, high = -0.5, len(scale.categories) - 0.5
     elif layout.rangemode == "tozero":
         low = min(0, getattr(axes.dataLim, f"{letter}0"))
+    elif layout.autorange != "reversed":
+        return
     axes.set(**{f"{letter}lim": (high, low) if layout.autorange == "reversed" else (low, high)})
 
 

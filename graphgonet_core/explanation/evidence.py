@@ -1,8 +1,7 @@
 """Why a class got its score: a few terms, the rest, and the baseline."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,6 @@ from graphgonet_core.model.headings import ONE_GENE, LeadingGenes, heading
 from graphgonet_core.model.predictor import Prediction
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.ontology.sources import GO
-
-if TYPE_CHECKING:
-    from graphgonet_core.explanation.sample import Explanation
 
 Direction = Literal["higher", "lower", "mixed", "unmeasured"]
 SAME_GENES = 0.8  # the cosine between two terms' gene contributions above which they are grouped
@@ -150,14 +146,6 @@ def find_evidence(
     return Evidence(
         target, versus, float(bias + mean.sum()), float(bias), float(others), float(against), terms
     )
-
-
-def term_headings(
-    explanation: "Explanation", terms: Sequence[int] | np.ndarray, target: str, versus: str | None = None
-) -> list[str]:
-    """The heading that the sample's evidence would give each of `terms`, which are positions in the graph."""
-    question = Question(explanation.model, explanation, target, versus)
-    return question.headings(terms, question.trace(terms))
 
 
 def _with_room_for_go(ranked: np.ndarray, from_go: np.ndarray, bars: int) -> np.ndarray:

@@ -45,6 +45,9 @@ _DATE = (
     r"|(3[6-9]|4[0-9])\d{3})$"
 )
 
+# The files of one pipeline share their ids. These are kept by their hash, as they may be samples' names.
+_known_shares: dict[int, float] = {}
+
 
 def matches(ids: pa.Array, pattern: str) -> np.ndarray:
     """A mask of the identifiers that hold a pattern."""
@@ -57,13 +60,18 @@ def gene_likeness(ids: pa.Array) -> float:
     It is the number recognised, heavily discounted by the share that is not, because a few sample
     names (T1, 1005) are always some gene's alias or number.
     """
-    some = ids.take(np.linspace(0, len(ids) - 1, min(len(ids), 300), dtype=int))
-    if not len(some) or is_counter(ids):
+    if not len(ids) or is_counter(ids):
         return 0.0
-    known = matches(some, rf"(?i)ENS[A-Z]*[GT]R?\d{{10}}|^[NX][MR]_\d|{PROBE}|{_OTHER_SPECIES_IDS}")
-    if known.mean() < 0.9:
-        known = known | (find_genes(some)[0] >= 0)
-    return len(ids) * float(known.mean()) ** 4
+    some = ids.take(np.linspace(0, len(ids) - 1, min(len(ids), 300), dtype=int))
+    key = hash(tuple(some.to_pylist()))
+    if (share := _known_shares.get(key)) is None:
+        known = matches(some, rf"(?i)ENS[A-Z]*[GT]R?\d{{10}}|^[NX][MR]_\d|{PROBE}|{_OTHER_SPECIES_IDS}")
+        if known.mean() < 0.9:
+            known = known | (find_genes(some)[0] >= 0)
+        if len(_known_shares) > 1000:
+            _known_shares.clear()
+        share = _known_shares[key] = float(known.mean())
+    return len(ids) * share**4
 
 
 def is_counter(ids: pa.Array) -> bool:
@@ -108,7 +116,7 @@ def match_genes(columns: list[pa.Array]) -> tuple[np.ndarray, np.ndarray, list[s
     for other in columns[1:]:
         waiting = np.flatnonzero(rows < 0)
         found, kinds = find_genes(other.take(waiting))
-        new = (found >= 0) & (kinds != ALIAS) & ~np.isin(found, rows)
+        new = (found >= 0) & (kinds != ALIAS) & ~np.isin(found, rows[how != "transcript"])
         rows[waiting[new]], how[waiting[new]] = found[new], kinds[new] + " in another column"
     notes = _mend_dates(ids, rows, how) if (how == "symbol").sum() > (rows >= 0).sum() / 2 else []
     return rows, how, notes

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.genes.table import find_genes
@@ -24,10 +25,7 @@ def map_probes(probes: pd.Index, probe_map: ProbeMap | None) -> tuple[pd.Series,
     """
     keys = probes.str.lower()
     if probe_map is not None:
-        table = probe_map.reset_index() if isinstance(probe_map, pd.DataFrame) else read_table(probe_map)
-        table = table.astype("string").fillna("")
-        # The first line of a table without a header is a probe set too.
-        table = pd.concat([table, pd.DataFrame([table.columns.astype(str)], columns=table.columns)])
+        table = _as_table(probe_map)
         column = max(table, key=lambda name: table[name].str.lower().isin(keys).sum())
         genes = _genes(table.drop(columns="index", errors="ignore") if column != "index" else table, column)
         if not (genes.reindex(keys) >= 0).any():
@@ -45,6 +43,18 @@ def map_probes(probes: pd.Index, probe_map: ProbeMap | None) -> tuple[pd.Series,
         if most > 0.99 * len(keys):
             break
     return best
+
+
+def names_in_map(probe_map: ProbeMap) -> pa.Array:
+    """All that a map names, in lower case: enough to tell a table's probes from its samples."""
+    return pc.utf8_lower(pa.array(_as_table(probe_map).to_numpy(dtype=object).ravel(), pa.string()))
+
+
+def _as_table(probe_map: ProbeMap) -> pd.DataFrame:
+    table = probe_map.reset_index() if isinstance(probe_map, pd.DataFrame) else read_table(probe_map)
+    table = table.astype("string").fillna("")
+    # The first line of a table without a header is a probe set too.
+    return pd.concat([table, pd.DataFrame([table.columns.astype(str)], columns=table.columns)])
 
 
 @lru_cache(maxsize=8)

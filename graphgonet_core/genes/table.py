@@ -52,7 +52,7 @@ def gene_table() -> pd.DataFrame:
 def resolve_genes(ids: Sequence[str]) -> np.ndarray:
     """The Entrez id for each identifier, or None where it names no gene or several.
 
-    >>> resolve_genes(["tp53", "ENSG00000141510.18", "P04637", "SEPT9", "nonsense"]).tolist()
+    >>> resolve_genes(["tp53", "ENSG00000141510.18", "P04637", "MSTRG.5|SEPT9", "nonsense"]).tolist()
     ['7157', '7157', '7157', '10801', None]
     """
     rows, _ = find_genes(pa.array(ids, pa.string(), from_pandas=True))
@@ -85,6 +85,14 @@ def find_genes(ids: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         if kind == "Ensembl gene":  # a bare Ensembl id can be nothing else
             unsettled &= ~pc.match_substring_regex(texts, r"^ENSG[\d.]+$").to_numpy(zero_copy_only=False)
         waiting, texts = waiting[unsettled], texts.filter(unsettled)
+        if not len(waiting):
+            return rows, how
+    # An assembler's own id, or a retired one, with the gene after it: MSTRG.5|TP53.
+    paired = pc.match_substring(texts, "|").to_numpy(zero_copy_only=False)
+    if paired.any():
+        rows[waiting[paired]], how[waiting[paired]] = find_genes(
+            pc.replace_substring_regex(texts.filter(paired), r"(?s)^.*\|", "")
+        )
     return rows, how
 
 

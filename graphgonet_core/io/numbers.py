@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from graphgonet_core.errors import InputError
 from graphgonet_core.io.tables import MISSING
 
-_SPACES = "\\x{a0}\\x{202f}\\x{2009} '’"
+_SPACES = "\u00a0\u202f\u2009 '’"
 NUMBER = rf"(?i)^[-+−]?(\d[\d.,{_SPACES}]*|[.,]\d+|inf(inity)?)(e[-+]?\d+)?$"
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$"
 
@@ -28,8 +28,11 @@ def decimal_mark(name: str, cells: pa.Array) -> str:
     >>> decimal_mark("a.csv", pa.array(["1,234", "0,5"])), decimal_mark("a.csv", pa.array(["1,234,000", "5"]))
     (',', '.')
     """
-    if len(cells) > 20_000:
-        cells = cells.take(np.random.default_rng(0).integers(len(cells), size=20_000))
+    characters = bytes(cells.buffers()[-1] or b"")
+    if b"," not in characters and b"." not in characters:
+        return "."
+    some = _spread_over(cells, 1000)
+    cells = some if _count(some, "[.,]") >= 50 else _spread_over(cells, 50_000)
     cells = pc.utf8_trim_whitespace(cells)
     cells = cells.filter(pc.match_substring_regex(cells, NUMBER))
     marked = {mark: cells.filter(pc.match_substring(cells, mark)) for mark in ".,"}
@@ -49,6 +52,10 @@ def decimal_mark(name: str, cells: pa.Array) -> str:
     return mark
 
 
+def _spread_over(cells: pa.Array, count: int) -> pa.Array:
+    return cells.take(np.linspace(0, len(cells) - 1, min(len(cells), count), dtype=int))
+
+
 def _count(cells: pa.Array, pattern: str) -> int:
     return pc.match_substring_regex(cells, pattern).true_count
 
@@ -61,7 +68,8 @@ def parse_numbers(cells: pa.Array, mark: str) -> np.ndarray:
     """
     if mark == ".":
         with suppress(pa.ArrowInvalid):
-            return _floats(pc.if_else(pc.equal(cells, ""), None, cells))
+            empty = pc.equal(cells, "")
+            return _floats(pc.if_else(empty, None, cells) if empty.true_count else cells)
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
     cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(MISSING)), None, cells)
     thousands = _SPACES + ("," if mark == "." else ".")

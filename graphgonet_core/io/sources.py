@@ -67,17 +67,19 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
-def check_shape(source: Source, rows: int, columns: int) -> None:
+def check_shape(source: Source, rows: int, columns: int, most_rows: int | None = None) -> None:
     """Refuse a table that is past the limits."""
     most_values = MAX_UPLOAD_VALUES if isinstance(source, Upload) else MAX_FILE_VALUES
     sizes = (
-        (rows, MAX_ROWS, "rows"),
+        (rows, most_rows or MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (rows * columns, most_values, "values"),
     )
     for size, limit, what in sizes:
         if size > limit:
-            raise InputError(f"{source_name(source)} is past the limit of {limit:,} {what}. Split it.")
+            raise InputError(
+                f"{source_name(source)} is past the limit of {limit:,} {what}. Split it.", kind="limit"
+            )
 
 
 def byte_limit(source: Source) -> int:
@@ -120,7 +122,9 @@ def open_source(source: Source, limit: int | None = None) -> Iterator[BinaryIO]:
         try:
             yield io.BufferedReader(_Unpacked(stream, limit, too_large)) if packed else stream
         except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise InputError(f"{name} is damaged or cut short. Download or copy it again.") from None
+            raise InputError(
+                f"{name} is damaged or cut short. Download or copy it again.", kind="damaged"
+            ) from None
 
 
 def random_access(source: Source, stream: BinaryIO) -> BinaryIO:

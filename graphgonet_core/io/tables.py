@@ -1,27 +1,36 @@
-"""Delimited text and workbooks as people save them, and small tables of text read from them."""
+"""Delimited text as people save it, and small tables of text read from it."""
 
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any, BinaryIO, TextIO
 
 import pandas as pd
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.io.sources import Source, check_shape, listing, open_source, random_access, source_name
+from graphgonet_core.io.sources import (
+    Source,
+    check_shape,
+    listing,
+    open_source,
+    printable,
+    random_access,
+    source_name,
+)
+from graphgonet_core.io.workbooks import WORKBOOK_MARKS, sheet_text, workbook_sheets
 
 MAX_TABLE_BYTES = 256 * 2**20
-MAX_WORKBOOK_BYTES = 512 * 2**20
-MAX_WORKBOOK_CELLS = 20_000_000
-WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+MAX_TABLE_CELLS = 6_000_000
+MAX_LINE_CHARACTERS = 2**23
+ENCODING_BYTES = 2**23  # how much of a file's start its encoding is told by
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "--", ".", "?")
 
 # Headings of columns that name things, as `heading` spells them. Alone, IDS and SET are genes.
-ID_HEADING = re.compile(
+_ID_HEADING = re.compile(
     r"(_?(id|(?<=.)ids|ref|name|names|symbol|gene|genes|probe|probes|(?<=.)set|sample|samples|patient|case|barcode"
     r"|feature|ensembl|ensg|entrez|hugo|hgnc|ncbi|stable|transcript|target|tracking|hybridization|row"
     r"|index|identifier|accession))+"
@@ -37,67 +46,55 @@ def heading(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
+def is_id_heading(name: str) -> bool:
+    """Whether a heading says that its column names things."""
+    return len(name) < 60 and bool(_ID_HEADING.fullmatch(heading(name)))
+
+
 @contextmanager
 def open_text(source: Source, limit: int | None = None) -> Iterator[TextIO]:
     """Open delimited text, or a workbook's largest sheet as tab-separated text."""
-    name = source_name(source)
     with open_source(source, limit) as stream:
-        start = stream.read(1024)
+        is_workbook = stream.read(4) in WORKBOOK_MARKS
         stream.seek(0)
-        if start.startswith(WORKBOOK_MARKS):
-            yield _workbook_text(source, random_access(source, stream))
-        elif b"\0" in start or start.startswith((b"%PDF", b"BZh9")):
-            raise InputError(
-                f"{name} is not a table in UTF-8 text. Save it as CSV UTF-8 or xlsx; unpack an archive first."
-            )
+        if is_workbook:
+            yield sheet_text(workbook_sheets(source, random_access(source, stream))[0])
         else:
-            with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as text:
-                try:
-                    yield text
-                except csv.Error:
-                    raise InputError(f"{name} has an unclosed quotation mark or an endless cell.") from None
+            with decoded(source, stream) as text:
+                yield text
 
 
-def _workbook_text(source: Source, stream: BinaryIO) -> TextIO:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if zipfile.is_zipfile(stream):
-            _check_workbook(source, stream)
+@contextmanager
+def decoded(source: Source, stream: BinaryIO) -> Iterator[TextIO]:
+    """A stream from `open_source` as text: UTF-8, UTF-16 or Windows-1252."""
+    name, start = source_name(source), stream.read(ENCODING_BYTES)
+    if len(start) < ENCODING_BYTES:
+        stream = io.BytesIO(start)  # so as not to gunzip it twice
+    else:
         stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream)
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    except (CalamineError, zipfile.BadZipFile):
-        raise InputError(
-            f"{source_name(source)} is not a readable Excel workbook. If it is an archive, unpack it."
-        ) from None
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in sheet.to_python()
-    )
-    text.seek(0)
-    return text
+        start = start.rstrip(bytes(range(128, 256)))  # not to end within a letter
+    encoding = "utf_8" if start.isascii() else _encoding(start)
+    if encoding is None or (encoding != "utf_16" and b"\0" in start[:1024]):
+        raise InputError(f"{name} is not a table in text. Save it as CSV UTF-8 or xlsx.", kind="not_text")
+    with io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf_8" else encoding, "replace") as text:
+        try:
+            yield text
+        except csv.Error:
+            raise InputError(f"{name} has an unclosed quotation mark or an endless cell.") from None
 
 
-def _check_workbook(source: Source, stream: BinaryIO) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell far out could exhaust memory."""
-    too_large = InputError(
-        f"{source_name(source)} is past the limit for a workbook, {MAX_WORKBOOK_CELLS:,} cells and "
-        f"{MAX_WORKBOOK_BYTES // 2**20} MB unpacked. Save the table as CSV."
-    )
-    with zipfile.ZipFile(stream) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise too_large
-        for part in archive.namelist():
-            if part.startswith("xl/worksheets/"):
-                xml = archive.read(part)
-                height = max(map(int, re.findall(rb'row r="(\d+)', xml)), default=0)
-                letters = set(re.findall(rb'c r="([A-Z]+)', xml))
-                widths = (sum((c - 64) * 26**i for i, c in enumerate(column[::-1])) for column in letters)
-                if height * max(widths, default=0) > MAX_WORKBOOK_CELLS:
-                    raise too_large
+def _encoding(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    candidates = ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False).best()
+    return match.encoding if match else None
+
+
+def line_too_long(source: Source) -> InputError:
+    """The refusal of a file that may have no line ends at all."""
+    message = f"{source_name(source)} has a line past the limit of {MAX_LINE_CHARACTERS:,} characters."
+    return InputError(message, kind="limit")
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -113,26 +110,51 @@ def find_separator(lines: list[str], choices: str = "\t;,| ") -> str:
     >>> find_separator(["Counts, March", "gene;a;b", "TP53;1,5;2"])
     ';'
     """
-    lines = [re.sub(r'"[^"]*"', "x", line).strip("\n ") for line in lines if not line.startswith(("#", "!"))]
+    lines = [line.strip("\n ") for line in lines if not line.startswith(("#", "!"))]
+    lines = [re.sub(r'"[^"]*"', "x", line) if '"' in line else line for line in lines]
 
     def agreement(separator: str) -> float:
-        cuts = Counter(len(re.findall(" +" if separator == " " else re.escape(separator), x)) for x in lines)
+        cuts = Counter(len(re.findall(" +", x)) if separator == " " else x.count(separator) for x in lines)
         # Names are full of spaces and bars, so those need clearly more lines on their side.
         weight = {"\t": 2, ";": 1.25, ",": 1}.get(separator, 0.4)
         return weight * max((count for number, count in cuts.items() if number), default=0)
 
-    return max(choices, key=agreement)
+    text = "".join(lines)
+    return max([separator for separator in choices if separator in text] or choices, key=agreement)
 
 
 def read_rows(source: Source, limit: int = MAX_TABLE_BYTES) -> list[list[str]]:
     """The non-empty rows of a small table, as trimmed text, whatever its separator."""
+    rows, cells = [], 0
     with open_text(source, limit) as text:
-        lines = text.readlines()
-        check_shape(source, len(lines), 1)
-        rows = [row for row in split(lines, find_separator(lines[:200])) if any(row)]
+        lines = _lines(source, text)
+        head = list(islice(lines, 200))
+        for row in split(chain(head, lines), find_separator(head)):
+            cells += len(row)
+            if cells > MAX_TABLE_CELLS:
+                raise _too_many_cells(source)
+            if any(row):
+                rows.append(row)
     if not rows:
         raise InputError(f"{source_name(source)} is empty.")
     return rows
+
+
+def _lines(source: Source, text: TextIO) -> Iterator[str]:
+    """A file's lines, as long as they keep within the limits."""
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), start=1):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise line_too_long(source)
+        if number % 1000 == 1:
+            check_shape(source, number, 1)
+        yield line
+
+
+def _too_many_cells(source: Source) -> InputError:
+    message = (
+        f"{source_name(source)} is past the limit of {MAX_TABLE_CELLS:,} cells. Keep only what is needed."
+    )
+    return InputError(message, kind="limit")
 
 
 def read_table(source: Source, limit: int = MAX_TABLE_BYTES) -> pd.DataFrame:
@@ -147,18 +169,35 @@ def read_table(source: Source, limit: int = MAX_TABLE_BYTES) -> pd.DataFrame:
     rows = rows[_header_row(rows) :]
     width = max(map(len, rows))
     check_shape(source, len(rows), width)
+    if len(rows) * width > MAX_TABLE_CELLS:
+        raise _too_many_cells(source)
     header, body = rows[0], [row for row in rows[1:] if row != rows[0]]
     if body and all(len(row) == len(header) + 1 for row in body) and any(row[-1] for row in body):
-        header = ["", *header]  # R leaves out the heading of its row names
+        header = _with_row_names(source, header, body)
     table = pd.DataFrame(
         [row + [""] * (width - len(row)) for row in body], columns=range(width), dtype=object
     )
     names: dict[int, str] = {}
+    taken = set()
     for column, name in enumerate(header + [""] * (width - len(header))):
         if name or (table[column] != "").any():
-            name = name.lstrip("# ") or f"column {column + 1}"
-            names[column] = f"{name} ({column + 1})" if name in names.values() else name
+            name = printable(name).lstrip("# ") or f"column {column + 1}"
+            names[column] = f"{name} ({column + 1})" if name in taken else name
+            taken.add(name)
     return table[list(names)].rename(columns=names)
+
+
+def _with_row_names(source: Source, header: list[str], body: list[list[str]]) -> list[str]:
+    """R leaves out the heading of its row names. But a first heading such as `sample` may be theirs."""
+    firsts, seconds = ([row[column] for row in body] for column in (0, 1))
+    row_names = all(map(str.isdecimal, firsts)) or firsts == seconds
+    if re.search(r"sample|file|barcode|probe|^(id|name)$", heading(header[0])) and not row_names:
+        raise InputError(
+            f"{source_name(source)} has {len(header)} headings ({listing(header, 5)}) for {len(header) + 1} "
+            "columns. Give each column one heading.",
+            kind="headings",
+        )
+    return ["", *header]
 
 
 def cell_text(value: Any) -> str:
@@ -202,7 +241,7 @@ def _header_row(rows: list[list[str]]) -> int:
     plain = [i for i in wide if not rows[i][0].startswith(("#", "!"))] or wide
     repeats = Counter(cell for row in rows[:200] for cell in set(row))  # "case" may be a label
     for i in plain[:10] + wide[:10]:
-        titles = [cell for cell in rows[i] if ID_HEADING.fullmatch(heading(cell))]
+        titles = [cell for cell in rows[i] if is_id_heading(cell)]
         if filled[i] >= min(usual, 2) and any(
             repeats[title] == rows[:200].count(rows[i]) for title in titles
         ):

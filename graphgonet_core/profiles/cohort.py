@@ -138,7 +138,7 @@ def select_samples(
 def parse_conditions(conditions: Iterable[str]) -> dict[str, list[str]]:
     """Conditions as they are typed on a command line.
 
-    >>> parse_conditions(["study=A", "study = B", "sex=F"])
+    >>> parse_conditions(["study=A", "Study = B", "sex=F"])
     {'study': ['A', 'B'], 'sex': ['F']}
     """
     values: dict[str, list[str]] = {}
@@ -146,7 +146,7 @@ def parse_conditions(conditions: Iterable[str]) -> dict[str, list[str]]:
         column, equals, value = condition.partition("=")
         if not equals:
             raise InputError(f"{condition!r} is not a condition. Give COLUMN=VALUE.")
-        values.setdefault(column.strip(), []).append(value.strip())
+        values.setdefault(column.strip().casefold(), []).append(value.strip())
     return values
 
 

@@ -13,10 +13,11 @@ import pandas as pd
 from graphgonet_core.errors import InputError
 from graphgonet_core.genes.probes import ProbeMap
 from graphgonet_core.io.sources import Source, check_shape, listing
+from graphgonet_core.profiles.features import SUMMARY_ROW
 from graphgonet_core.profiles.files import find_files, read_files
+from graphgonet_core.profiles.formats import InMemory
 from graphgonet_core.profiles.profile import Profiles, Receipt, Unit
 from graphgonet_core.profiles.reader import read_one
-from graphgonet_core.profiles.sheets import InMemory
 
 Data: TypeAlias = Source | Sequence[Source] | InMemory | Profiles
 
@@ -134,7 +135,7 @@ def _joint_receipt(receipts: list[Receipt], matched: int) -> Receipt:
     first, mapping = receipts[0], receipts[-1].mapping
     notes = Counter(note for receipt in receipts for note in receipt.notes)
     notes.update(f"The unit was {r.unit}, not {first.unit}." for r in receipts if r.unit != first.unit)
-    counted = mapping["how"] != "summary row"
+    counted = mapping["how"] != SUMMARY_ROW
     rows, unmatched = int(counted.sum()), int((counted & (mapping["gene"] == "")).sum())
     shares = [receipt.unmapped_share for receipt in receipts if receipt.unmapped_share is not None]
     return replace(

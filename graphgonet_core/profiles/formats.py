@@ -1,36 +1,46 @@
-"""Tell genes from samples from annotation in a sheet, knowing the layouts of the common tools."""
+"""Open any supported file or table, and tell its genes from its samples."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import BinaryIO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.genes.identifiers import PROBE, SUMMARY, gene_likeness, is_counter, matches
-from graphgonet_core.io.sources import Source, listing, open_source, random_access, source_name
-from graphgonet_core.io.tables import ID_HEADING, heading, open_text
-from graphgonet_core.profiles.delimited import text_sheet
-from graphgonet_core.profiles.measures import STRANDS, TOOLS, by_measure, pick_strand
-from graphgonet_core.profiles.names import distinct_names, is_standard
-from graphgonet_core.profiles.profile import Unit
-from graphgonet_core.profiles.sheets import (
-    NO_VALUES,
-    InMemory,
-    Sheet,
-    h5ad_sheet,
-    is_annotation,
-    memory_sheet,
-    parquet_sheet,
+from graphgonet_core.genes.probes import ProbeMap, names_in_map
+from graphgonet_core.io.sources import (
+    Source,
+    check_shape,
+    listing,
+    open_source,
+    printable,
+    random_access,
+    source_name,
 )
+from graphgonet_core.io.tables import decoded, heading, is_id_heading
+from graphgonet_core.io.workbooks import WORKBOOK_MARKS, sheet_text, workbook_sheets
+from graphgonet_core.profiles.annotated import AnnData, anndata_sheet, h5ad_sheet
+from graphgonet_core.profiles.columns import among_the_likest, sample_columns, tissue_likeness
+from graphgonet_core.profiles.delimited import text_sheet
+from graphgonet_core.profiles.headings import describes_genes, is_generic, is_measure
+from graphgonet_core.profiles.long_tables import widen
+from graphgonet_core.profiles.names import distinct_names, is_standard
+from graphgonet_core.profiles.other_files import refuse_other_files
+from graphgonet_core.profiles.profile import Unit
+from graphgonet_core.profiles.sheets import NO_VALUES, Sheet, check_text, frame_sheet, parquet_sheet
 
-BLOCK_VALUES = 2**22
+InMemory = pd.DataFrame | pd.Series | AnnData
 
-# Headings that do not name the sample of a one-sample file.
-_GENERIC = re.compile(r"(gene_)?(expression|expr|values?)(_\w+)?|x|v2|0|sample|log.*")
+MAX_ID_BYTES = 64 * 2**20
+MAX_SAMPLES = 100_000
+MAX_NAME_CHARACTERS = 250
+_PORTALS = {"hugo_symbol": "cBioPortal matrix", "sample": "Xena matrix"}  # by their first heading
 
 
 @dataclass(frozen=True)
@@ -41,143 +51,208 @@ class Matrix:
     samples: list[str]
     ids: list[pa.Array]  # the best column of identifiers, then any others
     values: np.ndarray
-    stated_unit: Unit | None  # what the headings say
-    from_tool: bool  # whether a tool's fixed layout vouches for that
-    notes: list[str]
+    stated_unit: Unit | None = None  # what the headings say
+    from_tool: bool = False  # whether a tool's fixed layout vouches for that
+    notes: tuple[str, ...] = ()
 
 
-def read_matrix(source: Source | InMemory, lone_sample: str) -> Matrix:
-    """Read any supported file or table, either way round."""
-    if not isinstance(source, Source):
-        return _arrange(memory_sheet(source), f"The {type(source).__name__}", lone_sample)
-    with _open_sheet(source) as sheet:
-        return _arrange(sheet, source_name(source), lone_sample)
+@dataclass(frozen=True)
+class _Request:
+    """What is being read, and what is known beforehand."""
+
+    source: Source | None  # None for a table in memory
+    name: str
+    lone_sample: str
+    probes: pa.Array | None
 
 
-@contextmanager
-def _open_sheet(source: Source) -> Iterator[Sheet]:
-    with open_source(source) as stream:
-        binary = {b"PAR1": parquet_sheet, b"\x89HDF": h5ad_sheet}.get(stream.read(4))
+def read_matrix(data: Source | InMemory, lone_sample: str, probe_map: ProbeMap | None = None) -> Matrix:
+    """Read any supported file or table, either way round. One sample without a name is `lone_sample`."""
+    probes = None if probe_map is None else names_in_map(probe_map)
+    if not isinstance(data, Source):
+        is_pandas = isinstance(data, pd.DataFrame | pd.Series)
+        sheet = frame_sheet(pd.DataFrame(data), type(data).__name__) if is_pandas else anndata_sheet(data)
+        return _arrange(sheet, _Request(None, f"The {sheet.format}", lone_sample, probes))
+    request = _Request(data, source_name(data), lone_sample, probes)
+    with open_source(data) as stream:
+        start = stream.read(4096)
         stream.seek(0)
-        if binary:
-            with binary(source, random_access(source, stream)) as sheet:
-                yield sheet
-            return
-    with open_text(source) as text:
-        yield text_sheet(source, text)
+        refuse_other_files(request.name, start)
+        if start.startswith(WORKBOOK_MARKS):
+            return _from_workbook(data, random_access(data, stream), request)
+        if binary := {b"PAR1": parquet_sheet, b"\x89HDF": h5ad_sheet}.get(start[:4]):
+            with binary(data, random_access(data, stream)) as sheet:
+                return _arrange(sheet, request)
+        with decoded(data, stream) as text:
+            return _arrange(text_sheet(data, text), request)
 
 
-def _arrange(sheet: Sheet, name: str, lone_sample: str) -> Matrix:
+def _from_workbook(source: Source, stream: BinaryIO, request: _Request) -> Matrix:
+    """The sheet that holds expression: of several, that with the most samples, and then that with counts."""
+    name, sheets = source_name(source), workbook_sheets(source, stream)
+    found: dict[str, Matrix] = {}
+    refusals: list[InputError] = []
+    for sheet in sheets:
+        try:
+            found[sheet.name] = _arrange(text_sheet(source, sheet_text(sheet)), request)
+        except InputError as error:
+            refusals.append(error)
+    if len(sheets) == 1 and found:
+        return found[sheets[0].name]
+    tallest = max((len(matrix.ids[0]) for matrix in found.values()), default=0)
+    found = {title: matrix for title, matrix in found.items() if len(matrix.ids[0]) >= tallest / 2}
+    likeness = [np.fmax.reduce(tissue_likeness(each.values[:5], each.ids[0])) for each in found.values()]
+    likely = dict(compress(found.items(), among_the_likest(np.array(likeness))))
+    # A fault in the sheet of expression must not hand its place to a sheet of annotation.
+    faults = [error for error in refusals if error.kind not in ("not_expression", "ids")]
+    if not found or (faults and not likely):
+        raise (faults or refusals)[0]
+    found = likely or found
+    best = max(found, key=lambda title: (len(found[title].samples), "count" in title.lower()))
+    matrix, others = found[best], [title for title in found if title != best]
+    for title in others:
+        measures_alike = all(is_measure(each) or is_generic(each) for each in (best, title))
+        same_samples = (
+            set(found[title].samples) == set(matrix.samples) != {request.lone_sample} or measures_alike
+        )
+        if len(found[title].samples) == len(matrix.samples) and not same_samples:
+            raise InputError(
+                f"{name} has different samples on the sheets {listing(found)}. Put them on one sheet, or save "
+                "each sheet as a file.",
+                kind="sheets",
+            )
+    note = f"The sheet {listing([best])} was read" + (f", and not {listing(others)}." if others else ".")
+    return replace(matrix, notes=(note, *matrix.notes))
+
+
+def _arrange(sheet: Sheet, request: _Request) -> Matrix:
+    source, name, lone_sample = request.source, request.name, request.lone_sample
     if not sheet.height or not sheet.numeric or not sheet.text:
-        raise InputError(f"{name} {NO_VALUES}")
-    likeness = _id_columns(sheet)
+        raise InputError(f"{name} {NO_VALUES}", kind="not_expression")
+    likeness = _likeness_by_column(sheet, request.probes)
     best = max(likeness.values(), default=0.0)
     across = pa.array([sheet.header[i] for i in sheet.numeric] if sheet.header else [], pa.string())
-    if len(across) > best and gene_likeness(across) > max(best, 1):
-        matrix = _samples_in_rows(sheet, lone_sample)
+    if len(across) > best and _likeness(across, request.probes) > max(best, 1):
+        matrix = _samples_in_rows(source, sheet, lone_sample)
     elif not likeness:
-        raise InputError(f"{name} has no gene ids. Give them in the first column or the first row.")
-    else:
-        good = [i for i in likeness if likeness[i] > best / 20] or list(likeness)[:1]
-        # Stable identifiers go before symbols.
-        good.sort(key=lambda i: matches(sheet.text[i][:300], rf"ENS[GT]\d|^\d+$|{PROBE}").mean() < 0.5)
-        matrix = _samples_in_columns(sheet, good, name, lone_sample)
-    if repeated := [sample for sample, count in Counter(matrix.samples).items() if count > 1]:
         raise InputError(
-            f"{name} has more than one sample named {listing(repeated)}. Give each its own name."
+            f"{name} has no gene ids. Give them in the first column or the first row.", kind="ids"
         )
-    return matrix
+    else:
+        id_columns = _id_columns(sheet, likeness)
+        if wide := widen(source, name, sheet, id_columns):
+            sheet, id_columns = wide, list(wide.text)
+        matrix = _samples_in_columns(source, name, sheet, id_columns, lone_sample)
+    check_text(name, sum(ids.nbytes for ids in matrix.ids), MAX_ID_BYTES)
+    samples = [printable(sample[:MAX_NAME_CHARACTERS]) for sample in matrix.samples]
+    if any("\ufffd" in sample for sample in samples):
+        raise InputError(f"{name} has sample names in an unknown alphabet. Save it as CSV UTF-8 or xlsx.")
+    if repeated := [sample for sample, count in Counter(samples).items() if count > 1]:
+        raise InputError(
+            f"{name} has more than one sample named {listing(repeated)}. Give each its own name.",
+            kind="repeated_sample",
+        )
+    return replace(matrix, samples=samples, notes=(*sheet.notes, *matrix.notes))
 
 
-def _id_columns(sheet: Sheet) -> dict[int, float]:
+def _likeness(names: pa.Array, probes: pa.Array | None) -> float:
+    """Numbered probes look like nothing, so it counts too how many of the names a probe map has."""
+    in_map = 0 if probes is None else len(pc.unique(names.filter(pc.is_in(pc.utf8_lower(names), probes))))
+    return max(gene_likeness(names), in_map)
+
+
+def _likeness_by_column(sheet: Sheet, probes: pa.Array | None) -> dict[int, float]:
     """The columns that could identify the rows, and how much each looks like genes.
 
     Counts and lengths are valid Entrez ids too, so numbers need their heading or place to qualify.
     """
     likeness, untitled = {}, []
     for i, ids in sheet.text.items():
-        title = heading(sheet.header[i]) if sheet.header else ""
-        if is_counter(ids) or not matches(ids[:5000], ".").any():
+        title, some = sheet.title(i), "".join(ids[:: len(ids) // 100 + 1].to_pylist())
+        if not some and not matches(ids, ".").any():
             continue
-        words = matches(ids[:300], r"[A-Za-z]{2}|[A-Z]\d").any() and i not in sheet.numeric
-        if words or (ID_HEADING.fullmatch(title) and re.search("gene|entrez|probe", title)):
-            likeness[i] = gene_likeness(ids)
-        elif i <= sheet.numeric[0]:
+        words = re.search(r"[A-Za-z]{2}|[A-Z]\d", some) and i not in sheet.numeric
+        if words or (is_id_heading(title) and re.search("gene|entrez|probe|id_ref", heading(title))):
+            likeness[i] = _likeness(ids, probes)
+        elif i <= sheet.numeric[0] and not re.search("sample|patient", heading(title)):
             untitled.append(i)
     if untitled and max(likeness.values(), default=0) < sheet.height / 100:
-        likeness = {untitled[0]: gene_likeness(sheet.text[untitled[0]])} | likeness
+        first = min(untitled, key=lambda i: is_counter(sheet.text[i]))
+        if not (likeness and is_counter(sheet.text[first])):
+            likeness = {first: _likeness(sheet.text[first], probes)} | likeness
     return likeness
 
 
-def _samples_in_rows(sheet: Sheet, lone_sample: str) -> Matrix:
-    titled = [i for i in sheet.text if not sheet.header[i] or ID_HEADING.fullmatch(heading(sheet.header[i]))]
-    candidates = [*titled, *(i for i in sheet.text if i not in sheet.numeric)]
-    names = {i: sheet.text[i].to_pylist() for i in candidates}
-    column = min(names, key=lambda i: (is_counter(sheet.text[i]), -len(set(names[i]))), default=None)
-    samples = [""] * sheet.height if column is None else names[column]
+def _id_columns(sheet: Sheet, likeness: dict[int, float]) -> list[int]:
+    """The columns of ids, in order of trust: stable ids of genes or probes, those of transcripts, and symbols."""
+
+    def doubt(column: int) -> int:
+        some = sheet.text[column][:300]
+        kinds = rf"ENSG\d|^\d+$|{PROBE}", r"ENST\d"
+        return next(
+            (rank for rank, kind in enumerate(kinds) if matches(some, kind).mean() >= 0.5), len(kinds)
+        )
+
+    best = max(likeness.values())
+    good = [i for i in likeness if likeness[i] > best / 20] or list(likeness)[:1]
+    return sorted(good, key=doubt) if len(good) > 1 else good
+
+
+def _samples_in_rows(source: Source | None, sheet: Sheet, lone_sample: str) -> Matrix:
+    _check_samples(source, sheet.height, len(sheet.numeric))
+    titled = [i for i in sheet.text if not sheet.header[i] or is_id_heading(sheet.header[i])]
+    names = {i: sheet.text[i] for i in [*titled, *sheet.text.keys() - set(sheet.numeric)]}
+    column = min(
+        names, key=lambda i: (is_counter(names[i]), -pc.count_distinct(names[i]).as_py()), default=None
+    )
+    samples = [""] * sheet.height if column is None else names[column].to_pylist()
     columns = [i for i in sheet.numeric if i not in names]
-    values = _gather(sheet, columns, samples_in_rows=True)
-    totals = matches(pa.array(samples, pa.string()), SUMMARY)
+    values = sheet.gather(columns, transposed=True)
+    totals = matches(pa.array(samples, pa.string()), SUMMARY) | np.array(
+        [describes_genes(s) for s in samples]
+    )
+    notes = (
+        [f"These rows were not taken for samples: {listing(np.array(samples)[totals])}."]
+        if totals.any()
+        else []
+    )
     if totals.any():
         values, samples = values[~totals], [s for s, total in zip(samples, totals, strict=True) if not total]
-    samples = [s or (lone_sample if len(samples) == 1 else f"sample {i + 1}") for i, s in enumerate(samples)]
+    if len(samples) == 1 and (not samples[0] or is_generic(samples[0])):
+        samples = [lone_sample]
+    samples = [sample or f"sample {i + 1}" for i, sample in enumerate(samples)]
     ids = pa.array([sheet.header[i] for i in columns], pa.string())
-    return Matrix(f"{sheet.format}, samples in rows", samples, [ids], values, None, False, [])
+    return Matrix(f"{sheet.format}, samples in rows", samples, [ids], values, notes=tuple(notes))
 
 
-def _samples_in_columns(sheet: Sheet, id_columns: list[int], name: str, lone_sample: str) -> Matrix:
-    ids = [sheet.text[i] for i in id_columns]
-    header = sheet.header or [""] * (max(*sheet.numeric, *sheet.text) + 1)
-    samples = {
-        i: header[i] for i in sheet.numeric if i not in id_columns and _holds_values(sheet, i, header[i])
-    }
-    if not samples:
-        raise InputError(f"{name} has no column of expression values, only {listing(filter(None, header))}.")
-    titles = set(map(heading, header))
-    tool = next((tool for tool, marks in TOOLS.items() if marks <= titles), None)
-    stated: Unit | None = "counts" if tool == "featureCounts" else None
-    if not sheet.header and len(samples) == 3 and matches(ids[0], "(?i)^N_noFeature$").any():
-        tool, samples = "STAR ReadsPerGene", dict(zip(samples, STRANDS, strict=True))
-    elif matches(ids[0], "(?i)^_*no_feature$").any():
-        tool, stated = "HTSeq counts", "counts"
-
-    notes = []
-    strands = {heading(title): i for i, title in samples.items()}
-    if strands.keys() >= set(STRANDS):
-        totals = np.nansum(sheet.read([strands[s] for s in STRANDS])[:, ~matches(ids[0], "(?i)^N_")], axis=1)
-        strand, note = pick_strand(*totals[1:])
-        samples, stated, notes = {strands[strand]: ""}, "counts", [note]
-    elif measured := by_measure(samples, sheet.measures):
-        samples, stated = measured
-    others = [title for i, title in enumerate(header) if title and i not in samples and i not in id_columns]
-    if others and not tool and sheet.format == "table":
-        notes.append(f"These columns were not taken for samples: {listing(dict.fromkeys(others))}.")
-
+def _samples_in_columns(
+    source: Source | None, name: str, sheet: Sheet, id_columns: list[int], lone_sample: str
+) -> Matrix:
+    _check_samples(source, len(sheet.numeric), sheet.height)
+    samples, unit, tool, notes = sample_columns(name, sheet, id_columns)
+    others = [
+        title for i, title in enumerate(sheet.header) if title and i not in samples and i not in id_columns
+    ]
+    if others and not tool and sheet.format not in ("GCT", "h5ad", "AnnData"):
+        notes += (f"These columns were not taken for samples: {listing(dict.fromkeys(others), 20)}.",)
     names = list(samples.values())
-    if all(name.lower().endswith((".bam", ".sam")) for name in names):
+    if all(title.lower().endswith((".bam", ".sam", ".cram")) for title in names):
         names = distinct_names(names)
-    if len(names) == 1 and (is_standard(names[0]) or _GENERIC.fullmatch(heading(names[0]))):
+    if len(names) == 1 and (is_standard(names[0]) or is_generic(names[0])):
         names = [lone_sample]
     names = [sample or f"column {i + 1}" for i, sample in zip(samples, names, strict=True)]
-    portal = {"hugo_symbol": "cBioPortal matrix", "sample": "Xena matrix"}.get(heading(header[0]))
-    values = _gather(sheet, list(samples), samples_in_rows=False)
-    return Matrix(tool or portal or sheet.format, names, ids, values, stated, bool(tool and stated), notes)
+    portal = _PORTALS.get(heading(sheet.title(0))) if sheet.format == "table" else None
+    ids, values = [sheet.text[i] for i in id_columns], sheet.gather(list(samples))
+    return Matrix(tool or portal or sheet.format, names, ids, values, unit, bool(tool), notes)
 
 
-def _holds_values(sheet: Sheet, column: int, title: str) -> bool:
-    """Whether a column of numbers is more than annotation, row numbers or an empty margin."""
-    if column not in sheet.text:
-        return True
-    cells = sheet.text[column]
-    return not (is_annotation(title) or is_counter(cells)) and bool(title or matches(cells, ".").any())
-
-
-def _gather(sheet: Sheet, columns: list[int], *, samples_in_rows: bool) -> np.ndarray:
-    """Fill the one samples x identifiers matrix, a few columns at a time."""
-    shape = (sheet.height, len(columns)) if samples_in_rows else (len(columns), sheet.height)
-    values = np.empty(shape, dtype=np.float32)
-    by_column = values.T if samples_in_rows else values
-    step = max(BLOCK_VALUES // sheet.height, 1)
-    for start in range(0, len(columns), step):
-        by_column[start : start + step] = sheet.read(columns[start : start + step])
-    return values
+def _check_samples(source: Source | None, samples: int, ids: int) -> None:
+    """Now that the table's way round is known. A table in memory has no limits."""
+    if source and samples > MAX_SAMPLES:
+        raise InputError(
+            f"{source_name(source)} would be {samples:,} samples of {ids:,} genes, which is past the limit of "
+            f"{MAX_SAMPLES:,} samples. Check that it has its gene ids, or split it.",
+            kind="limit",
+        )
+    if source:
+        check_shape(source, ids, samples)

@@ -11,8 +11,8 @@ import pandas as pd
 from graphgonet_core.errors import InputError
 from graphgonet_core.io.sources import Source, listing, source_name
 from graphgonet_core.io.tables import MAX_TABLE_BYTES, heading, open_text, read_table, text_table
+from graphgonet_core.profiles.annotated import AnnData
 from graphgonet_core.profiles.data import Data
-from graphgonet_core.profiles.sheets import AnnData
 
 Labels: TypeAlias = Source | pd.DataFrame | pd.Series | Mapping[str, object] | Sequence[object] | np.ndarray
 MAX_CLS_BYTES = 2**24

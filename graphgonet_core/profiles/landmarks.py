@@ -43,7 +43,6 @@ class Landmarks:
         self._columns = np.flatnonzero(steady[genes])
         self._level, self._length = level[landmarks], length[landmarks]
         self._levels = level[genes]
-        self._known = np.flatnonzero(np.isfinite(self._levels))
         self._silent = np.flatnonzero(self._levels < SILENT_LEVEL)
         # A file cut down to its expressed genes has few of the silent ones, and no zeros either.
         silent_share = len(self._silent) / (level < SILENT_LEVEL).sum()
@@ -66,20 +65,6 @@ class Landmarks:
                     spread = slopes[0] * (covariance[0, 0] / explained) ** 0.25
                     fits.append((spread, slopes[1] / slopes[0]))
         return Fit(*np.median(fits, axis=0)) if len(fits) > len(linear) / 2 else None
-
-    def likeness(self, values: np.ndarray) -> np.ndarray:
-        """How well each sample's order of genes follows the typical one, as a rank correlation.
-
-        NaN where the file's genes are too few, or too much alike, to tell.
-        """
-        known = self._known[:: len(self._known) // 2000 + 1]
-        result = np.full(len(values), np.nan)
-        for row, sample in enumerate(values[:, known]):
-            seen = np.isfinite(sample)
-            typical = self._levels[known][seen]
-            if len(typical) >= FEWEST_LANDMARKS and typical.std() > 1.5 and np.ptp(sample[seen]):
-                result[row] = np.corrcoef(_ranks(sample[seen]), _ranks(typical))[0, 1]
-        return result
 
     def is_centred(self, values: np.ndarray) -> bool | None:
         """Whether genes have lost their own levels, as in z-scores. None with too few genes to tell."""
@@ -104,11 +89,26 @@ class Landmarks:
         if (silent == np.fmin.reduce(silent, axis=1, keepdims=True)).mean() >= 0.02:
             return False
         fit = self.fit(linear)
-        if fit and fit.slope > -0.5 and np.median(self.likeness(linear)) > 0.76:
+        if fit and fit.slope > -0.5 and np.median(rank_correlations(linear, self._levels)) > 0.76:
             return False
         low, middle = np.median(np.log2(np.nanpercentile(silent, [10, 50], axis=1)), axis=1)
         high = np.nanmedian(linear[:, self._levels > 5])
         return not (middle - low < 0.25 and high > 2 ** (middle + 4))
+
+
+def typical_levels(genes: np.ndarray) -> np.ndarray:
+    """The log2 CPM of these rows of `gene_table` in a typical tissue, or NaN."""
+    return _typical()[0][genes]
+
+
+def rank_correlations(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """How well each sample follows the order of `levels`. NaN where the genes are too few or too much alike."""
+    result = np.full(len(values), np.nan)
+    for row, sample in enumerate(values):
+        seen = np.isfinite(sample) & np.isfinite(levels)
+        if seen.sum() >= FEWEST_LANDMARKS and levels[seen].std() > 1 and np.ptp(sample[seen]):
+            result[row] = np.corrcoef(_ranks(sample[seen]), _ranks(levels[seen]))[0, 1]
+    return result
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -21,6 +21,11 @@ _STANDARD = re.compile(
     r"|salmon|kallisto|star|rsem|htseq|featurecounts|cufflinks|stringtie|ballgown|isofox|tophat|hisat2?"
     r"|out(puts?|s)?|results|bams?|sorted))*"
 )
+# These are written into a folder for each sample.
+_FIXED_FILE_NAMES = re.compile(
+    r"(?i)(quant(\.genes)?\.sf|abundance\.tsv|ReadsPerGene\.out\.tab|t_data\.ctab|gene_abund\w*\.\w+|results\.xprs"
+    r"|(rsem\.)?(genes|isoforms)\.(results|fpkm_tracking)|(Aligned\.[\w.]+|accepted_hits)\.[bs]am)(\.gz)?"
+)
 _LONGEST_NAME = 255
 
 
@@ -50,7 +55,9 @@ def distinct_names(paths: Sequence[str]) -> list[str]:
     ['run1/P1', 'P2', 'run2/P1']
     """
     parts = [tuple(part for part in re.split(r"[/\\]", path) if part.strip(".")) or ("",) for path in paths]
-    names = [_own_name(path) for path in parts]
+    names = [
+        _own_name(path) if _FIXED_FILE_NAMES.fullmatch(path[-1]) else sample_name(path[-1]) for path in parts
+    ]
     files_in = Counter(path[:-1] for path in parts)
     for group in _namesakes(names):
         folders = _differing([parts[i][:-1] for i in group])
@@ -66,6 +73,7 @@ def distinct_names(paths: Sequence[str]) -> list[str]:
 
 
 def _own_name(path: tuple[str, ...]) -> str:
+    """The last name in a path that could be a sample's."""
     candidates = [sample_name(path[-1]), *reversed(path[:-1])]
     return next((name for name in candidates if not is_standard(name)), candidates[0])
 

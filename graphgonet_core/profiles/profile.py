@@ -82,10 +82,14 @@ class Profiles:
     @property
     def empty(self) -> np.ndarray:
         """A mask of the samples whose values are all missing or zero."""
-        highest, lowest = np.fmax.reduce(self.values, axis=1), np.fmin.reduce(self.values, axis=1)
-        return ~((highest > 0) | (lowest < 0))
+        return is_empty(self.values)
 
     def take(self, rows: Rows) -> Self:
         """The samples at these positions, or under this mask."""
         positions = np.arange(len(self.samples))[rows if isinstance(rows, slice) else list(rows)]
         return replace(self, samples=tuple(self.samples[i] for i in positions), values=self.values[positions])
+
+
+def is_empty(values: np.ndarray) -> np.ndarray:
+    """A mask of those of samples x features that hold nothing but zeros and missing values."""
+    return ~((np.fmax.reduce(values, axis=1) > 0) | (np.fmin.reduce(values, axis=1) < 0))

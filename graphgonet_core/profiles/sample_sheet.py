@@ -89,7 +89,7 @@ def read_sample_sheet(source: Source | pd.DataFrame) -> SampleSheet:
         raise InputError(
             f"{name} needs a column headed sample, and one of site, sex, number, specimen or comment. "
             f"Its columns are {listing(table.columns, 30)}.",
-            kind="sample_sheet",
+            kind="not_a_sheet",
         )
     rows: dict[str, SampleDetails] = {}
     for cells in table[list(columns.values())].to_numpy().tolist():

@@ -32,6 +32,11 @@ class Scale:
     base: float | None = None
     sure: bool = True
 
+    @property
+    def adds_up(self) -> bool:
+        """Whether the values are amounts, so that a gene's is the sum of its transcripts'."""
+        return not self.unit.endswith(("intensity", "scaled"))
+
 
 def recognise(
     values: np.ndarray, landmarks: Landmarks, *, probes: bool, stated: Unit | None, vouched: bool

@@ -108,3 +108,31 @@ def test_numbered_probes_follow_their_map(read_text):
     probes = Upload("map", b"ID,Gene Symbol\n8012257,TP53\n8132860,EGFR\n")
     profiles = read_text("id,a\n8012257,7.5\n8132860,8.25\n", probe_map=probes)
     assert profiles.kind == "probe" and profiles.genes["symbol"].tolist() == ["TP53", "EGFR"]
+
+
+@pytest.mark.parametrize("first", [1, 7892501])
+@pytest.mark.parametrize("turn", [False, True])
+def test_numbered_probes_are_known_by_their_map(first, turn, panel, read_text):
+    frame = panel.set_axis(["01005", "01010", "03002"], axis=1).set_axis(range(first, first + len(panel)))
+    probe_map = pd.DataFrame({"gene": panel.index}, frame.index.astype(str)).iloc[::2]
+    table = frame.T if turn else frame
+    for profiles in read_profiles(table, probe_map=probe_map), read_text(table.to_csv(), probe_map=probe_map):
+        assert (profiles.kind, profiles.samples) == ("probe", tuple(frame))
+        assert profiles.genes["symbol"].tolist() == probe_map["gene"].tolist()
+        np.testing.assert_array_equal(profiles.values, frame.T)
+
+
+def test_old_transcripts_are_known_and_unknown_ones_are_counted(read_text, by_symbol):
+    rows = (
+        "ENST00000269305.4,70\nENST00000413465.2,20\nMSTRG.7|EGFR,6\nENST09999999999.1,4\n__no_feature,50\n"
+    )
+    profiles = read_text(f"Name,count\n{rows}")
+    assert by_symbol(profiles)["patient"].to_dict() == {"TP53": 90, "EGFR": 6}
+    assert profiles.receipt.unmapped_share == pytest.approx(0.04)
+    assert [note.kind for note in profiles.receipt.notes] == ["unmapped"]
+
+
+def test_files_with_the_same_ids_share_nothing_else(read_text, by_symbol):
+    copied, summed = (read_text(f"gene,a\nTP53,5\nTP53,{n}\nEGFR,70\n") for n in (5, 6))
+    assert [by_symbol(profiles)["a"]["TP53"] for profiles in (copied, summed)] == [5, 11]
+    assert "copy" in copied.receipt.mapping["how"][1] and summed.receipt.mapping["how"][1] == "symbol"

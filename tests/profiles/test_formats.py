@@ -39,6 +39,42 @@ ONE_SAMPLE = {
 }
 
 
+# Tools that give no counts: their headings, and the rows of TP53 and EGFR.
+RATES = [
+    (
+        "Isofox",
+        "GeneId,GeneName,GeneLength,IntronicLength,SplicedFragments,UnsplicedFragments,AdjTPM,RawTPM,FitResiduals",
+        [f"{TP53},TP53,25000,22000,4000,700,120,110,25.1", f"{EGFR},EGFR,190000,180000,900,80,70,64,3.2"],
+    ),
+    (
+        "StringTie",
+        "t_id,chr,strand,start,end,t_name,num_exons,length,gene_id,gene_name,cov,FPKM",
+        [
+            "1,17,-,1,90,ENST00000269305.9,11,2512,MSTRG.1,TP53,500.5,100",
+            "2,17,-,1,80,MSTRG.1.2,9,2000,MSTRG.1,TP53,99.5,20",
+            "3,7,+,5,900,ENST00000275493.7,28,9905,MSTRG.2,EGFR,300.1,70",
+        ],
+    ),
+    (
+        "StringTie",
+        "Gene ID,Gene Name,Reference,Strand,Start,End,Coverage,FPKM,TPM",
+        [f"{TP53},TP53,17,-,1,90,500.5,60,120", f"{EGFR},EGFR,7,+,5,900,300.1,35,70"],
+    ),
+    (
+        "Cufflinks",
+        "tracking_id,class_code,gene_short_name,locus,length,coverage,FPKM,FPKM_conf_lo,FPKM_conf_hi,FPKM_status",
+        [f"{TP53},-,TP53,17:1-90,-,-,120,100,140,OK", f"{EGFR},-,EGFR,7:5-900,-,-,70,60,80,OK"],
+    ),
+]
+
+
+@pytest.mark.parametrize(("tool", "header", "rows"), RATES)
+def test_a_tools_many_columns_are_one_sample(tool, header, rows, read_text, by_symbol):
+    profiles = read_text("\n".join([header, *rows]))
+    assert profiles.receipt.format == tool and profiles.per_length
+    assert by_symbol(profiles).to_dict() == {"patient": {"TP53": 120, "EGFR": 70}}
+
+
 @pytest.mark.parametrize("tool", ONE_SAMPLE)
 def test_each_tool_gives_its_counts(tool, read_text, by_symbol):
     profiles = read_text(ONE_SAMPLE[tool])
@@ -120,6 +156,23 @@ def test_h5ad_prefers_its_counts_layer(store, panel, by_symbol, tmp_path):
     assert by_symbol(read_profiles(tmp_path / "a.h5ad")).to_dict() == panel.to_dict()
 
 
+def test_counts_in_raw_are_read_when_x_is_scaled_and_cut(panel, by_symbol, tmp_path):
+    data = anndata.AnnData(sparse.csr_matrix(panel.T), pd.DataFrame(index=list(panel)), panel[[]])
+    data.raw = data
+    data = data[:, :50].copy()
+    data.X = np.random.default_rng(0).normal(size=data.shape)
+    data.write_h5ad(tmp_path / "a.h5ad")
+    for source in data, tmp_path / "a.h5ad":
+        assert by_symbol(read_profiles(source)).to_dict() == panel.to_dict()
+
+
+def test_a_series_is_one_sample_and_an_array_is_refused(panel, by_symbol):
+    assert by_symbol(read_profiles(panel["P2"])).to_dict() == panel[["P2"]].to_dict()
+    assert read_profiles(panel["P2"].rename(None)).samples == ("sample",)
+    with pytest.raises(InputError, match="does not name its genes"):
+        read_profiles(panel.to_numpy())
+
+
 def test_h5ad_may_not_point_to_other_files(tmp_path):
     (tmp_path / "other").write_bytes(bytes(16))
     with h5py.File(tmp_path / "a.h5ad", "w") as file:
@@ -145,7 +198,7 @@ def test_a_second_header_row_picks_the_measure(read_text, by_symbol):
 
 def test_blocks_join_up(panel, read_text, by_symbol, monkeypatch):
     monkeypatch.setattr("graphgonet_core.profiles.delimited.BLOCK_CHARACTERS", 1000)
-    monkeypatch.setattr("graphgonet_core.profiles.formats.BLOCK_VALUES", 1)
+    monkeypatch.setattr("graphgonet_core.profiles.sheets.BLOCK_VALUES", 1)
     monkeypatch.setattr("graphgonet_core.profiles.reader.BLOCK_VALUES", 1)
     assert by_symbol(read_text(panel.to_csv() + "nonsense,1,2,3\n")).to_dict() == panel.to_dict()
 
@@ -171,8 +224,12 @@ def test_a_quantifiers_folder_names_the_sample(tmp_path):
         (b"gene,a\nTP53,inf\nEGFR,3\n", "infinite"),
         (b"gene,baseMean,log2FoldChange,padj\nTP53,10,1.5,0.01\nEGFR,3,1,0.2\n", "no column of expression"),
         (b"thing,a\nlemon,1\nbanana,3\n", "Only 0 of the 2 identifiers"),
-        ("gene,a\nTP53,1\n".encode("utf-16"), "UTF-8"),
+        (bytes(range(256)), "not a table in text"),
         (gzip.compress(b"gene,a\nTP53,1\n" * 99, mtime=0)[:-12], "cut short"),
+        (b"%PDF-1.7 and so on", "is a PDF document.* Ask the laboratory"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4", mtime=0), "is an R data file.* write.csv"),
+        (gzip.compress(b"RDX3\nX\n\0\0\0\3", mtime=0), "is an R data file"),
+        (b'!Series_title\t"A"\n!series_matrix_table_begin\n"ID_REF"\t"GSM1"\n', "GEO .* supplementary files"),
         (b"PAR1 and no more", "damaged Parquet"),
         (b"\x89HDF and no more", "not a whole h5ad"),
         (b"PK\x03\x04 and no more", "Excel workbook"),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from ..widgets.form import redraw_after_restart
 from ..widgets.models import current_model
 from ..widgets.patient import answer, batch, evidence, intake, layout, markers, quality
 from ..widgets.patient.caseload import Caseload, View, visitors_caseload
@@ -23,6 +24,7 @@ def page() -> None:
         if caseload.batch.files:
             intake.show_forget_button(caseload)
     intake.read(caseload)
+    redraw_after_restart()
 
     if not caseload.batch.samples:
         with introduction:

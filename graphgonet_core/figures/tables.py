@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.explanation.differential import also_possible
-from graphgonet_core.explanation.evidence import term_headings
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures import wording
 from graphgonet_core.model.headings import headings
@@ -94,6 +93,6 @@ def compare(first: Explanation, second: Explanation, count: int = 14) -> pd.Data
     top = table.loc[strength[strength > 0].nlargest(count).index]
     top = top.iloc[np.argsort(-(top["first"] + top["second"]).to_numpy(), kind="stable")]
     positions = table.index.get_indexer(top.index)
-    of_first, of_second = (term_headings(each, positions, target, versus) for each in (first, second))
+    of_first, of_second = (each.headings(positions, target, versus=versus) for each in (first, second))
     top.insert(0, "heading", np.where(top["first"].abs() >= top["second"].abs(), of_first, of_second))
     return top

@@ -131,7 +131,7 @@ def test_an_archive_gives_its_samples_and_names_what_it_cannot_read(demo_model):
 def test_another_model_reads_the_uploads_again_and_keeps_their_cases(demo_model, leukaemia_model):
     caseload = loaded(demo_model, RECTUM)
     caseload.batch.entries[1].notes.case = Case("H1", differential=("LUAD",))
-    caseload.remove(caseload.batch.entries[0])
+    caseload.remove(caseload.batch.entries[0].notes)
     caseload.use(leukaemia_model)
     assert not add(caseload).batch.samples and "another platform" in caseload.batch.refused[0][1]
     caseload.use(demo_model)
@@ -149,7 +149,7 @@ def test_a_sample_sheet_describes_samples_loaded_before_or_after_it(demo_model, 
     assert caseload.batch.calls()["Case"].tolist() == ["", "H2"]
     (use,) = (file.contents.sheet_use for file in caseload.batch.files if file.contents.sheet)
     assert "1 of the 2 samples" in use and "P9" in use
-    caseload.describe(caseload.batch.entries[1], Clinical("lung", "female"))
+    caseload.describe(caseload.batch.entries[1].notes, Clinical("lung", "female"))
     assert add(caseload, Upload("notes.txt", b"hello")).batch.samples[1].clinical.site == "lung"
 
 
@@ -164,9 +164,16 @@ def test_a_small_panel_is_told_how_many_genes_it_has(demo_model, breast_counts):
     assert "Only 20 " in caseload.batch.refused[0][1]
 
 
-def test_forgetting_frees_the_patient(open_page, demo_model):
-    app = click(open_page(demo_model), "Breast tumour")
-    patient = weakref.ref(app.session_state["caseload"].batch.samples[0])
+def test_forgetting_frees_the_patient_the_file_and_the_case(open_page, demo_model):
+    upload = Upload("patient.tsv", examples(demo_model)[demo_model.classes.index("BRCA")].files()[0].data)
+    app = open_page(demo_model, upload)
+    (sample,) = app.session_state["caseload"].batch.entries
+    sample.notes.case = Case("H1")
+    for part in ("Markers", "Key genes", "Sample quality"):
+        app.session_state["part"] = part
+        app.run()
+    held = [weakref.ref(each) for each in (sample.explanation, upload, sample.notes.case)]
+    del sample, upload
     click(app, "Forget")
     gc.collect()
-    assert patient() is None and app.title
+    assert [each() for each in held] == [None] * 3 and app.title

@@ -80,7 +80,9 @@ def click(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).fill(option)
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
     page.get_by_role("option", name=option).first.click()
 
 
@@ -220,7 +222,7 @@ def test_a_file_on_its_way_outlasts_the_answer_to_the_one_before(server, visit, 
 
 def test_nothing_that_was_loaded_typed_or_chosen_is_lost(server, visit):
     page, long = visit(server.url, viewport={"width": 1280, "height": 800}), "Ward-7-" * 12
-    click(page, "Rectal tumour")
+    click(page, "Average of")
     expect(page.locator(".st-key-answer")).to_be_visible()
     upload(page, "letter.pdf", b"%PDF-1.7")
     expect(page.get_by_text("was refused")).to_be_visible()
@@ -242,9 +244,7 @@ def test_nothing_that_was_loaded_typed_or_chosen_is_lost(server, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-sample-name")).to_contain_text(f"{long}A")
 
-    rival = page.locator(".st-key-row-why").get_by_role("combobox")
-    rival.fill("Rather than =Lung adeno")
-    page.get_by_role("option").first.click()
+    choose(page, "Why this type", "Rather than =Lung adeno")
     expect(page.locator(".st-key-row-why")).to_contain_text("rather than =Lung adenocarcinoma")
     choose(page, "Biopsy site", "Liver")
     choose(page, "Your differential", "=Pancreatic")

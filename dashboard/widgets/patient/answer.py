@@ -34,8 +34,8 @@ def show_case(caseload: Caseload, sample: Sample) -> None:
                 width=290,
             )
         if caseload.model.sites:
-            _show_clinical_choice(caseload, sample, "site", "Biopsy site", caseload.model.sites, 170)
-        _show_clinical_choice(caseload, sample, "sex", "Sex", get_args(Sex), 125)
+            _show_clinical_choice(caseload, sample.notes, "site", "Biopsy site", caseload.model.sites, 170)
+        _show_clinical_choice(caseload, sample.notes, "sex", "Sex", get_args(Sex), 125)
         if len(caseload.model.classes) > 2:
             _show_differential_choice(sample)
         if st.button("Case details", icon=":material/edit_note:"):
@@ -43,20 +43,20 @@ def show_case(caseload: Caseload, sample: Sample) -> None:
     with st.container(key="sample-name", horizontal=True, vertical_alignment="center"):
         st.markdown(_case_line(sample, titles[caseload.position]), width="stretch")
         if len(caseload.batch.files) > 1 or len(titles) > 1:
-            st.button("Remove this sample", on_click=caseload.remove, args=[sample], size="small")
+            st.button("Remove this sample", on_click=caseload.remove, args=[sample.notes], size="small")
 
 
 def show_answer(sample: Sample) -> None:
     explanation, named = sample.explanation, sample.notes.case.differential
-    places = row("top", 2 if explanation.call.label else 1)
-    with places[0], st.container(key="answer"):
+    answer, differential = row("top", 2)
+    with answer, st.container(key="answer"):
         show_part(parts.answer(explanation))
-    if explanation.call.label:
-        panel = marker_panel(explanation, candidates(explanation, named))
-        with places[1]:
+    with differential:
+        if explanation.call.label:
+            panel = marker_panel(explanation, candidates(explanation, named))
             show_part(parts.differential(explanation, named, panel).without_evidence())
-    with st.container(key="not-considered"):
-        show_part({"Not considered": wording.unnamed_types(explanation.model)})
+        with st.container(key="not-considered"):
+            st.markdown(f"**Not considered.** {plain(wording.unnamed_types(explanation.model))}")
 
 
 def show_report_buttons(sample: Sample) -> None:
@@ -85,15 +85,15 @@ def _case_line(sample: Sample, title: str) -> str:
 
 
 def _show_clinical_choice(
-    caseload: Caseload, sample: Sample, field: str, label: str, offered: tuple[str, ...], width: int
+    caseload: Caseload, notes: Notes, field: str, label: str, offered: tuple[str, ...], width: int
 ) -> None:
-    key, given = f"{field}-{sample.notes.key}", getattr(sample.notes.clinical, field)
+    key, given = f"{field}-{notes.key}", getattr(notes.clinical, field)
     values: dict[str, Any] = {NOT_GIVEN: None} | {
         value.capitalize(): value for value in (*offered, given) if value
     }
 
     def choose() -> None:
-        caseload.describe(sample, replace(sample.notes.clinical, **{field: values[st.session_state[key]]}))
+        caseload.describe(notes, replace(notes.clinical, **{field: values[st.session_state[key]]}))
 
     st.session_state[key] = given.capitalize() if given else NOT_GIVEN
     st.selectbox(label, list(values), key=key, on_change=choose, width=width)

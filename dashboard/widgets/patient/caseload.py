@@ -65,6 +65,9 @@ class Batch:
         rows = (call_row(entry.explanation, entry.notes.case.number) for entry in self.entries)
         return calls_table(rows, self.refused)
 
+    def sample_of(self, notes: Notes) -> Sample | None:
+        return next((entry for entry in self.entries if entry.notes is notes), None)
+
     def position_of(self, notes: Notes | None) -> int | None:
         return next((number for number, entry in enumerate(self.entries) if entry.notes is notes), None)
 
@@ -117,6 +120,8 @@ class Caseload:
             while unread := self.unread:
                 file = unread[0]
                 file.contents = self._explain(file)
+                if file not in self.batch.files:
+                    file.erase()
                 fresh.add(file)
                 self._refresh()
             if listed := [file for file in self.batch.files if file in fresh]:
@@ -137,17 +142,22 @@ class Caseload:
                     notes.clinical = replace(notes.clinical, site=None)
             self.model, self.batch = model, Batch(files)
 
-    def describe(self, sample: Sample, clinical: Clinical) -> None:
-        sample.set_clinical(clinical)
-        self._refresh()
+    def describe(self, notes: Notes, clinical: Clinical) -> None:
+        """Give a sample its site and sex, and make its call again."""
+        if sample := self.batch.sample_of(notes):
+            sample.set_clinical(clinical)
+            self._refresh()
 
     def open(self, position: int) -> None:
         self.view, self.opened = "One sample", self.batch.entries[position].notes
 
-    def remove(self, sample: Sample) -> None:
+    def remove(self, notes: Notes) -> None:
         """Take one sample away, and its file with the last of them."""
+        if not (sample := self.batch.sample_of(notes)):
+            return
         with self._changing:
-            file, sample.notes.removed = sample.file, True
+            file = sample.file
+            notes.erase()
             file.contents.samples = [each for each in file.contents.samples if not each.notes.removed]
             # Another patient's answer must not appear in its place.
             self.view = "All samples"
@@ -161,7 +171,9 @@ class Caseload:
 
     def forget(self) -> None:
         with self._changing:
-            self.batch, self.opened, self.pair = Batch(), None, None
+            files, self.batch = self.batch.files, Batch()
+            for file in files:
+                file.erase()
             self.times_forgotten += 1
 
     def _explain(self, file: File) -> Contents:
@@ -188,12 +200,10 @@ class Caseload:
         self.opened = samples[0].notes if samples else self.opened
 
     def _drop_if_empty(self, file: File) -> None:
-        empty = not (file.contents.samples or file.contents.refusals)
-        self.batch = Batch([each for each in self.batch.files if not (each is file and empty)])
-        if empty and self.opened in file.notes.values():
-            self.opened = None
-        if self.pair and None in map(self.batch.position_of, self.pair):
-            self.pair = None
+        if not (file.contents.samples or file.contents.refusals):
+            self.batch = Batch([each for each in self.batch.files if each is not file])
+            file.erase()
+        self.batch = Batch(self.batch.files)
 
 
 def visitors_caseload(model: Model) -> Caseload:

@@ -12,12 +12,19 @@ from graphgonet_core import InputError, Model
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.io.sources import Upload, source_name
 from graphgonet_core.model.clinical import Clinical
-from graphgonet_core.profiles import Profiles, Reading, SampleSheet, Unit, read_each, read_sample_sheet
+from graphgonet_core.profiles import (
+    Profiles,
+    Reading,
+    SampleSheet,
+    Unit,
+    is_sample_sheet,
+    read_each,
+    read_sample_sheet,
+)
 from graphgonet_core.reports import Case
 
 from .examples import Example
 
-LARGEST_SHEET = 4 * 2**20  # bytes
 _KEYS = count()
 
 
@@ -31,6 +38,10 @@ class Notes:
     sheets: set[int] = field(default_factory=set)  # the keys of those whose row it has taken
     removed: bool = False
     key: int = field(default_factory=lambda: next(_KEYS))  # so that no two samples share a widget
+
+    def erase(self) -> None:
+        self.clinical, self.case, self.removed = Clinical(), Case(), True
+        self.choices.clear()
 
 
 @dataclass(eq=False)
@@ -100,9 +111,19 @@ class File:
                     contents.samples += self._samples(model, reading.file, like)
             except InputError as error:
                 contents.refusals.append(Refusal(reading.file, str(error), error.kind))
-        if not contents.samples and len(self.upload.data) <= LARGEST_SHEET:
-            self._try_as_sheet(contents)
+        if not contents.samples and is_sample_sheet(self.upload):
+            return self._as_sheet(model)
         return contents
+
+    def erase(self) -> None:
+        """Streamlit keeps every widget's callback until the session ends, and with it a file or its notes.
+
+        So these are emptied, and no callback is given a `Sample`.
+        """
+        self.upload, self.contents = Upload("", b""), Contents()
+        for notes in list(self.notes.values()):
+            notes.erase()
+        self.notes.clear()
 
     def _samples(self, model: Model, name: str, profiles: Profiles) -> list[Sample]:
         samples = []
@@ -121,12 +142,11 @@ class File:
             return replace(profiles, receipt=receipt, features=like.features, genes=like.genes)
         return replace(profiles, receipt=receipt)
 
-    def _try_as_sheet(self, contents: Contents) -> None:
+    def _as_sheet(self, model: Model) -> Contents:
         try:
-            contents.sheet, contents.refusals = read_sample_sheet(self.upload), []
+            return Contents(model, self.unit, sheet=read_sample_sheet(self.upload))
         except InputError as error:
-            if error.kind == "sample_sheet":
-                contents.refusals = [Refusal(self.name, str(error), error.kind)]
+            return Contents(model, self.unit, refusals=[Refusal(self.name, str(error), error.kind)])
 
 
 def _check_room(samples: int, room: int) -> None:

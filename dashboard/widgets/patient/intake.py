@@ -12,6 +12,7 @@ from graphgonet_core.figures import wording
 from graphgonet_core.io.sources import Upload
 
 from ...server.settings import settings
+from ..own_labels import LABELS
 from ..text import plain
 from .caseload import MAX_SAMPLES, Caseload
 from .examples import Example, examples
@@ -59,6 +60,7 @@ def show_forget_button(caseload: Caseload) -> None:
     def forget() -> None:
         _release(caseload, _in_the_box(caseload))
         caseload.forget()
+        LABELS.clear()
 
     st.button("Forget all", "forget", on_click=forget, icon=":material/close:")
 

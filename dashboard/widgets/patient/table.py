@@ -96,4 +96,4 @@ def _act(caseload: Caseload, action: dict[str, Any] | None) -> None:
         if str(sample.notes.key) == target and verb == "open":
             caseload.open(position)
         elif str(sample.notes.key) == target and verb == "remove":
-            caseload.remove(sample)
+            caseload.remove(sample.notes)

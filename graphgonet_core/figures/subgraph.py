@@ -152,5 +152,5 @@ def _box(node: grid.Node, last: bool, colour: str, strength: float) -> Node:
 
 
 def _inert(text: str) -> str:
-    """The two entities that vis-network reads in a label."""
-    return text.replace("&", "&amp;").replace("<", "&lt;")
+    """Without tags. Entities are no way out: at an "&", vis-network compiles the label as a regular expression."""
+    return text.replace("&", "+").replace("<", "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}")

@@ -1,5 +1,8 @@
 """The bars and the subgraph in Chromium, on a phone. They need no server."""
 
+from dataclasses import replace
+from unittest.mock import patch
+
 import pytest
 from playwright.sync_api import expect
 
@@ -53,3 +56,10 @@ def test_a_finger_scrolls_the_page_until_the_subgraph_is_enlarged(page, rectal):
     page.get_by_role("button", name="Fit").click()
     assert float(box.get_attribute("data-scale")) == whole
     assert swipe() > 0
+
+
+def test_markup_and_brackets_in_a_name_do_not_stop_the_drawing(page, rectal):
+    terms = tuple(replace(term, heading="<b>R & D (", name="[a & <i>") for term in rectal.evidence.terms)
+    with patch.dict(vars(rectal), evidence=replace(rectal.evidence, terms=terms)):
+        page.set_content(figures.network_html(figures.subgraph_network(rectal)))
+    expect(page.locator("#box[data-drawn]")).to_be_visible()

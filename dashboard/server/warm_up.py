@@ -33,6 +33,7 @@ def start() -> None:
 def _explain_an_example() -> None:
     import_view("patient")
     from graphgonet_core.figures.relevance import relevance_chart
+    from graphgonet_core.reports import html_report
 
     from ..jobs import store
     from ..widgets import library
@@ -45,8 +46,12 @@ def _explain_an_example() -> None:
         example = min(examples(model), key=lambda each: not each.real)
         (explanation,) = model.explain(example.files()[0], unit=example.unit)
         relevance_chart(explanation).to_json()
-    for name in ("model", "terms", "clusters"):
+        html_report(explanation)  # the page draws the same parts, from the same templates and markers' ranges
+    for name in ("model", "terms", "clusters", "search", "validation"):
         import_view(name)
+    from graphgonet_core.genes.aliases import genes_called
+
+    genes_called("p53")  # the first search would read the table of aliases
     # Streamlit collects garbage after every click. This spares it the walk through all that is loaded for good.
     gc.collect()
     gc.freeze()

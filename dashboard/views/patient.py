@@ -37,7 +37,9 @@ def page() -> None:
     if caseload.view == "All samples":
         intake.show_refusals(caseload)
         batch.show_all(caseload)
-    elif caseload.view == "Side by side":
+        return
+    intake.recall_refusals(caseload)
+    if caseload.view == "Side by side":
         batch.show_pair(caseload)
     else:
         sample = caseload.batch.entries[caseload.position]

@@ -189,7 +189,7 @@ def sample_quality(explanation: Explanation) -> str:
         measures = f"{np.nansum(explanation.profile.values) / 1e6:,.1f} million counts; {measures}"
     if fault := _FAULTS_OF_QUALITY.get(explanation.call.cause):
         return f"{fault}. {measures}."
-    return f"No technical fault found. {measures}." if explanation.call.label else f"{measures}."
+    return f"Adequate. {measures}." if explanation.call.status == "confident" else f"{measures}."
 
 
 def unnamed_types(model: TrainedModel) -> str:
@@ -203,9 +203,7 @@ def unnamed_types(model: TrainedModel) -> str:
 def differential_key(panel: Panel) -> str:
     key = "Probabilities suppose that the sample is of a type that the model knows."
     if panel.parting:
-        key += (
-            " The stains are usual ones for each type, whose genes best part these types in training samples."
-        )
+        key += " The stains are those that best part these types."
     return key
 
 

@@ -180,7 +180,8 @@ def relevance_bars(model: TrainedModel, evidence: Evidence, count: int) -> Bars:
             start += value / whole
         drawn.append(Bar(row.name, row.note, _signed(row.value), segments))
     total = Bar("Total: the score", "", _signed(evidence.score), ())
-    return Bars([Swatch(*each) for each in side.values()], zero, [*drawn, total])
+    shown = {row.value > 0 for row in terms[:count]}
+    return Bars([Swatch(*side[positive]) for positive in side if positive in shown], zero, [*drawn, total])
 
 
 def _leading_terms(model: TrainedModel, evidence: Evidence, *, positive: bool) -> str:

@@ -17,10 +17,11 @@ from graphgonet_core.reports.typesetting import WIDTH
 
 TOP, HEIGHT, GAP = 30, 774, 8  # points
 TALLEST_PICTURE = 520
+LEAST_SHRINK = 0.88  # a later page is made this much smaller rather than spill a few lines
 Group = Sequence[Picture]  # pictures that stay together
 _ANCHORS = {"middle": 0.5, "end": 1.0}
 _FONTS_IN_USE = Lock()  # ReportLab's font objects keep a read position, which threads must not share
-rl_config.useA85 = 0  # streams as plain bytes, which is smaller and saves a third of the time
+rl_config.useA85 = 0  # streams as plain bytes, which are smaller and quicker to write
 
 
 def to_pdf(report: Report) -> bytes:
@@ -51,7 +52,8 @@ def _pages(report: Report) -> list[list[Group]]:
         first.insert(1, [typesetting.small_print(note, typesetting.ALERT)])
     pages = [first]
     for group in details:
-        if _height([*pages[-1], group]) > HEIGHT:
+        room = HEIGHT if pages[-1] is first else HEIGHT / LEAST_SHRINK
+        if _height([*pages[-1], group]) > room:
             pages.append([head])
         pages[-1].append(group)
     return pages
@@ -68,7 +70,7 @@ def _height(groups: Sequence[Group]) -> float:
 
 
 def _draw_page(canvas: Canvas, page: Sequence[Group]) -> None:
-    """Page one shrinks to fit, so that the line to sign stays under what is signed."""
+    """A page shrinks to fit, page one without limit, so that the line to sign stays under what is signed."""
     shrink, y = min(HEIGHT / _height(page), 1), float(TOP)
     for group in page:
         for picture in group:
@@ -86,7 +88,7 @@ def _draw(canvas: Canvas, picture: Picture, top: float, scale: float, shrink: fl
 
 
 def _shapes(picture: Picture) -> list[str]:
-    """As PDF operators: the canvas's own calls take ten times as long to format their numbers."""
+    """As PDF operators: the canvas's own calls are slow to format their numbers."""
     code = ["0.8 w"]
     for x0, y0, x1, y1, colour, dashed in picture.links:
         middle, dashes = (x0 + x1) / 2, "[4 3]" if dashed else "[]"

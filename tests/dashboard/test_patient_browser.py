@@ -243,6 +243,7 @@ def test_nothing_that_was_loaded_typed_or_chosen_is_lost(server, visit):
     expect(names.nth(1)).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-sample-name")).to_contain_text(f"{long}A")
+    expect(page.get_by_text("Refused:")).to_be_visible()
 
     choose(page, "Why this type", "Rather than =Lung adeno")
     expect(page.locator(".st-key-row-why")).to_contain_text("rather than =Lung adenocarcinoma")

@@ -9,7 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from graphgonet_core import Model
 from graphgonet_core.figures import wording
-from graphgonet_core.io.sources import Upload
+from graphgonet_core.io.sources import Upload, listing
 
 from ...server.settings import settings
 from ..own_labels import LABELS
@@ -115,6 +115,12 @@ def show_refusals(caseload: Caseload) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(f"**{plain(file.name)} is a sample sheet.** {plain(file.contents.sheet_use)}")
                 _show_dismiss_button(caseload, file)
+
+
+def recall_refusals(caseload: Caseload) -> None:
+    """A line for the views that do not list them."""
+    if names := [name for name, _ in caseload.batch.refused]:
+        st.caption(f":red[**Refused:** {plain(listing(names))}.] All samples says why.")
 
 
 def _show_refused(caseload: Caseload, file: File) -> None:

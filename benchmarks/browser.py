@@ -43,6 +43,24 @@ if st.file_uploader("Upload", key=str(st.session_state.setdefault("n", 0))):
 """
 BARS, UPLOAD_BOX = ".st-key-relevance .bars .point", "input[type=file]"
 
+# Resolves to the milliseconds from the visitor's last input to the page's last change, once all is quiet.
+WATCH = """() => { window.settled = new Promise((resolve, reject) => {
+  setTimeout(reject, 30000, new Error("The page did not change, or did not come to rest."));
+  let start, end, timer;
+  const finish = () => {
+    if (!document.querySelector("[data-test-script-state=notRunning]")) return (timer = setTimeout(finish, 100));
+    observer.disconnect();
+    resolve(end - start);
+  };
+  const observer = new MutationObserver(() => {
+    end = performance.now();
+    clearTimeout(timer);
+    if (start) timer = setTimeout(finish, 1000);
+  });
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, (event) => (start = event.timeStamp), true);
+  observer.observe(document.querySelector("[data-testid=stMain]"), { childList: true, subtree: true });
+}); }"""
+
 
 class Case(NamedTuple):
     upload: Upload
@@ -79,6 +97,43 @@ def seconds(page: Page, act: Callable[[], Any], until: str) -> float:
     return elapsed
 
 
+def until_drawn(page: Page, act: Callable[[], Any]) -> float:
+    """From a click or key until everything that it changes is drawn."""
+    page.evaluate(WATCH)
+    act()
+    return page.evaluate("window.settled") / 1000
+
+
+def tour(page: Page) -> dict[str, float]:
+    """Every tab of a patient, and every other page with its main control."""
+    times = {}
+    for name in reversed(page.get_by_role("tab").all_inner_texts()):
+        times[f"Tab: {name}"] = until_drawn(page, page.get_by_role("tab", name=name).click)
+
+    def enter(role: Any, name: str, text: str) -> None:
+        box = page.get_by_role(role, name=name).first
+        box.fill(text)
+        box.press("Enter")
+
+    controls = {
+        "Model": {},
+        "Terms": {"a class": lambda: enter("combobox", "Class", "Uveal")},
+        "Clusters": {"the cut": lambda: page.get_by_role("slider").press("ArrowRight")},
+        "Search": {
+            "words": lambda: enter("searchbox", "Term", "cell cycle"),
+            "a match": lambda: page.locator(".text-table a").nth(1).click(),
+        },
+        "Gene modules": {},
+        "Validation": {"a study": lambda: page.get_by_role("radio", name="Recipes").click()},
+        "Patient": {},
+    }
+    for name, own in controls.items():
+        link = page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).first
+        times[f"Page: {name}"] = until_drawn(page, link.click)
+        times |= {f"{name}: {control}": until_drawn(page, act) for control, act in own.items()}
+    return times
+
+
 def walk(browser: Browser, arguments: list[str], upload: Upload, *, bare: bool) -> dict[str, float]:
     """One visitor's way through a server that has just been started."""
     page, start = browser.new_page(viewport={"width": 1366, "height": 768}), time.perf_counter()
@@ -92,34 +147,17 @@ def walk(browser: Browser, arguments: list[str], upload: Upload, *, bare: bool) 
         def send() -> float:
             return seconds(page, lambda: page.set_input_files(UPLOAD_BOX, file), BARS)
 
-        def click(role: Any, name: str, until: str) -> float:
-            target = page.get_by_role(role, name=name).first.element_handle()
-            return seconds(page, lambda: target.click(force=True), until)
+        def forget() -> float:
+            button = page.get_by_role("button", name="Forget").first.element_handle()
+            return seconds(page, lambda: button.click(force=True), "body:not(:has(.st-key-relevance))")
 
         times["First upload to drawn chart"] = send()
-        rounds = [(click("button", "Forget", "body:not(:has(.st-key-relevance))"), send()) for _ in range(5)]
+        rounds = [(forget(), send()) for _ in range(5)]
         times["Control: forget"], times["Later upload to drawn chart"] = map(
             median, zip(*rounds, strict=True)
         )
         if not bare:
-            for name, until in [
-                ("Key genes", ".st-key-key-genes .point"),
-                ("Similar patients", ".st-key-similar-patients .point"),
-                ("Input receipt", ".st-key-unit-0"),
-                ("Why this call", BARS),
-            ]:
-                times[f"Control: {name.lower()}"] = click("tab", name, until)
-            page.locator(BARS).first.scroll_into_view_if_needed()
-            page.locator(BARS).first.hover(force=True)
-            bar = page.locator(BARS).first
-            times["Control: open a term"] = seconds(
-                page, lambda: bar.click(force=True), ".st-key-term-genes .point"
-            )
-            page.keyboard.press("Escape")
-            for name in ("Model", "Terms", "Clusters"):
-                drawn = ".js-plotly-plot .main-svg"
-                times[f"Page: {name}"] = click("link", name, f"body:not(:has(.st-key-answer)) {drawn}")
-                times["Page: back to Patient"] = click("link", "Patient", BARS)
+            times |= tour(page)
     page.close()
     return times
 
@@ -150,7 +188,9 @@ class Visitor:
         widget = message.rerun_script.widget_states.widgets.add(id=self._shown("file_uploader")[0].id)
         widget.file_uploader_state_value.uploaded_file_info.add(file_id=urls.file_id, name=case.upload.name)
         self._run(message)
-        return time.perf_counter() - start, case.truth in self._shown("alert")[0].body.splitlines()[0]
+        page = "".join(element.body for element in self._shown("html"))
+        answer = page.partition('class="finding"')[2].partition("</strong>")[0]
+        return time.perf_counter() - start, case.truth.casefold() in answer.casefold()
 
     def forget(self) -> None:
         message, button = BackMsg(), next(each for each in self._shown("button") if "Forget" in each.label)
@@ -210,6 +250,7 @@ def main() -> None:
             "server.address=127.0.0.1",
             "server.headless=1",
             "browser.gatherUsageStats=0",
+            "logger.hideWelcomeMessage=0",  # it has the port
         ]
         bare = ["-m", "streamlit", "run", str(script), *(f"--{flag}" for flag in flags)]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

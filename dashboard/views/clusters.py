@@ -33,7 +33,8 @@ def page() -> None:
         return
     with right:
         clusters = results.choose_cut(tree)
-    about = {"classes": ", ".join(labels) or "all", "model": model.card.name}
+    names = [model.card.class_names[label] for label in labels]
+    about = {"classes": ", ".join(names) or "all", "model": model.card.name}
     results.show_dendrogram(clusters, about)
     st.header("The clusters", anchor=False)
     results.show_clusters(clusters, about)

@@ -1,10 +1,11 @@
 """Which of a table's columns of numbers are samples, by their headings and by their values."""
 
 import re
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.genes.identifiers import PROBE, is_counter, matches
@@ -26,11 +27,11 @@ from graphgonet_core.profiles.landmarks import FEWEST_LANDMARKS, rank_correlatio
 from graphgonet_core.profiles.profile import Unit
 from graphgonet_core.profiles.sheets import Sheet
 
-EDGE_COLUMNS = 30  # annotation stands before the samples or after them, so no more are examined at either end
+EDGE_COLUMNS = 30
 ROWS_EXAMINED = 3000
 CLEARLY_EXPRESSION = 0.55  # rank correlation with the typical levels of genes; tissue has about 0.85
 FAINTLY_EXPRESSION = 0.3
-_DECLARED = ("GCT", "GEO series matrix", "h5ad", "AnnData")  # formats that say which columns are samples
+DECLARED = ("GCT", "GEO series matrix", "h5ad", "AnnData")  # formats that say which columns are samples
 
 
 class Columns(NamedTuple):
@@ -49,6 +50,7 @@ def sample_columns(name: str, sheet: Sheet, id_columns: list[int]) -> Columns:
     if not samples:
         titles = listing(filter(None, sheet.header))
         raise InputError(f"{name} has no column of expression values, only {titles}.", kind="not_expression")
+    _refuse_side_by_side(name, sheet, id_columns, list(samples))
     if tool := find_tool(sheet.header):
         samples = {i: samples[i] for i in tool.value_columns(sheet.header, list(samples))}
     elif not sheet.header and len(samples) == 3 and _has_row(ids, "N_noFeature"):
@@ -65,14 +67,19 @@ def sample_columns(name: str, sheet: Sheet, id_columns: list[int]) -> Columns:
     if tool and tool.values and len(samples) == 1:
         return Columns(dict.fromkeys(samples, ""), tool.unit, tool.name)
 
-    if len(samples) > 1 and not sheet.format.startswith(_DECLARED):
-        edges = list(dict.fromkeys([*list(samples)[:EDGE_COLUMNS], *list(samples)[-EDGE_COLUMNS:]]))
+    if len(samples) > 1 and sheet.format not in DECLARED:
+        edges = at_the_edges(list(samples))
         for position in not_expression([samples[i] for i in edges], sheet.read(edges), ids):
             del samples[edges[position]]
     if not sheet.measures:
         samples = _beside_a_measure(name, samples)
     samples, unit = by_measure(samples, sheet.measures) or (samples, None)
     return Columns(samples, tool.unit if tool else unit, tool.name if tool else None)
+
+
+def at_the_edges(positions: list[int]) -> list[int]:
+    """Annotation stands before the samples or after them, so those between need no examining."""
+    return list(dict.fromkeys(positions[:EDGE_COLUMNS] + positions[-EDGE_COLUMNS:]))
 
 
 def not_expression(titles: list[str], values: np.ndarray, ids: pa.Array) -> list[int]:
@@ -130,21 +137,24 @@ def _pattern(title: str) -> str:
 
 
 def _beside_a_measure(name: str, samples: dict[int, str]) -> dict[int, str]:
-    """A column headed by a measure alone says that there is one sample. Decide what the others are then."""
-    measures = {i: title for i, title in samples.items() if is_measure(title)} if len(samples) < 50 else {}
-    named = {i: title for i, title in samples.items() if not speaks_of_a_measure(title) and i not in measures}
-    if not named and len(samples) > 1 and not measures:
-        measures = {i: title for i, title in samples.items() if is_generic(title)}
-        if len(measures) == 1 or (not by_measure(samples, []) and not _share_an_end(samples)):
-            return measures if len(measures) == 1 else _refuse(name, samples)
+    """Where some headings name a measure and no sample, decide whether the table is of one sample or many."""
+    if not 1 < len(samples) < 50 or by_measure(samples, []):
         return samples
-    if not measures:
+    exact = {i: title for i, title in samples.items() if is_measure(title)}
+    measures = exact | {i: title for i, title in samples.items() if speaks_of_a_measure(title)}
+    named = {i: title for i, title in samples.items() if i not in measures}
+    generic = {i: title for i, title in measures.items() if is_generic(title)}
+    if not exact and not (generic and not named) and (len(measures) < 2 or _share_an_end(measures)):
         return samples
-    if not named:
-        return measures
-    if all(re.search(r"\d", title) for title in named.values()):
-        return {i: title for i, title in samples.items() if re.search(r"\d", title) and i not in measures}
-    return _refuse(name, samples)
+    if named and (len(named) > len(measures) + 1 or all(re.search(r"\d", title) for title in named.values())):
+        return {i: title for i, title in samples.items() if i not in exact}
+    if len(measures) > len(named) and (exact or len(generic) == 1):
+        return exact or generic
+    raise InputError(
+        f"In {name}, the columns {listing(samples.values())} could be several samples, or several measures of "
+        "one. Keep one column of counts or TPM for each sample, headed by the sample's name.",
+        kind="headings",
+    )
 
 
 def _share_an_end(samples: dict[int, str]) -> bool:
@@ -153,12 +163,19 @@ def _share_an_end(samples: dict[int, str]) -> bool:
     return any(len({each[end] for each in words}) == 1 for end in (0, -1))
 
 
-def _refuse(name: str, samples: dict[int, str]) -> NoReturn:
-    raise InputError(
-        f"In {name}, the columns {listing(samples.values())} could be several samples, or several measures of "
-        "one. Keep one column of counts or TPM for each sample, headed by the sample's name.",
-        kind="headings",
-    )
+def _refuse_side_by_side(name: str, sheet: Sheet, id_columns: list[int], samples: list[int]) -> None:
+    """Tables that were pasted next to each other may each have their own order of genes."""
+    later = [i for i in id_columns if samples[0] < i < samples[-1]]
+    for column in later[:50]:
+        pair = sheet.text[min(id_columns)], sheet.text[column]
+        rows = np.flatnonzero(pc.not_equal(*pair).to_numpy(zero_copy_only=False))
+        first, other = (find_genes(ids.take(rows[:: len(rows) // ROWS_EXAMINED + 1]))[0] for ids in pair)
+        if ((first != other) & (first >= 0) & (other >= 0)).sum() > len(first) / 20:
+            raise InputError(
+                f"In {name}, column {column + 1} lists the genes again in another order, as if tables were pasted "
+                "side by side. Join them by gene, or give each as its own file.",
+                kind="ids",
+            )
 
 
 def _has_row(ids: pa.Array, pattern: str) -> bool:
@@ -171,7 +188,7 @@ def _has_row(ids: pa.Array, pattern: str) -> bool:
 def _holds_values(sheet: Sheet, column: int) -> bool:
     """Whether a column of numbers is more than annotation, row numbers or an empty margin."""
     title = sheet.title(column)
-    if sheet.format.startswith(_DECLARED):
+    if sheet.format in DECLARED:
         return True
     if column in sheet.text and (is_annotation(title) or is_counter(sheet.text[column])):
         return False

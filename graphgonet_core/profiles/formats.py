@@ -26,9 +26,16 @@ from graphgonet_core.io.sources import (
 from graphgonet_core.io.tables import decoded, heading, is_id_heading
 from graphgonet_core.io.workbooks import WORKBOOK_MARKS, sheet_text, workbook_sheets
 from graphgonet_core.profiles.annotated import AnnData, anndata_sheet, h5ad_sheet
-from graphgonet_core.profiles.columns import among_the_likest, sample_columns, tissue_likeness
+from graphgonet_core.profiles.columns import (
+    DECLARED,
+    among_the_likest,
+    at_the_edges,
+    not_expression,
+    sample_columns,
+    tissue_likeness,
+)
 from graphgonet_core.profiles.delimited import text_sheet
-from graphgonet_core.profiles.headings import describes_genes, is_generic, is_measure
+from graphgonet_core.profiles.headings import describes_genes, is_generic, is_measure, names_samples
 from graphgonet_core.profiles.long_tables import widen
 from graphgonet_core.profiles.names import distinct_names, is_standard
 from graphgonet_core.profiles.other_files import refuse_other_files
@@ -174,7 +181,7 @@ def _likeness_by_column(sheet: Sheet, probes: pa.Array | None) -> dict[int, floa
         words = re.search(r"[A-Za-z]{2}|[A-Z]\d", some) and i not in sheet.numeric
         if words or (is_id_heading(title) and re.search("gene|entrez|probe|id_ref", heading(title))):
             likeness[i] = _likeness(ids, probes)
-        elif i <= sheet.numeric[0] and not re.search("sample|patient", heading(title)):
+        elif i <= sheet.numeric[0] and not (names_samples(title) and len(sheet.text) > 1):
             untitled.append(i)
     if untitled and max(likeness.values(), default=0) < sheet.height / 100:
         first = min(untitled, key=lambda i: is_counter(sheet.text[i]))
@@ -195,7 +202,12 @@ def _id_columns(sheet: Sheet, likeness: dict[int, float]) -> list[int]:
 
     best = max(likeness.values())
     good = [i for i in likeness if likeness[i] > best / 20] or list(likeness)[:1]
-    return sorted(good, key=doubt) if len(good) > 1 else good
+    if len(good) == 1:
+        return good
+    # The samples of a long table may be named like genes, but there are few of them.
+    rows = np.random.default_rng(0).integers(sheet.height, size=1000)
+    distinct = {i: pc.count_distinct(sheet.text[i].take(rows)).as_py() for i in good}
+    return sorted((i for i in good if distinct[i] > max(distinct.values()) / 10), key=doubt)
 
 
 def _samples_in_rows(source: Source | None, sheet: Sheet, lone_sample: str) -> Matrix:
@@ -208,20 +220,20 @@ def _samples_in_rows(source: Source | None, sheet: Sheet, lone_sample: str) -> M
     samples = [""] * sheet.height if column is None else names[column].to_pylist()
     columns = [i for i in sheet.numeric if i not in names]
     values = sheet.gather(columns, transposed=True)
-    totals = matches(pa.array(samples, pa.string()), SUMMARY) | np.array(
-        [describes_genes(s) for s in samples]
-    )
-    notes = (
-        [f"These rows were not taken for samples: {listing(np.array(samples)[totals])}."]
-        if totals.any()
-        else []
-    )
-    if totals.any():
-        values, samples = values[~totals], [s for s, total in zip(samples, totals, strict=True) if not total]
+    ids = pa.array([sheet.header[i] for i in columns], pa.string())
+    edges = at_the_edges(list(range(len(samples))))
+    others = [i for i in edges if describes_genes(samples[i]) or re.search(SUMMARY, samples[i])]
+    if len(samples) > 1 and sheet.format not in DECLARED:
+        others += [edges[i] for i in not_expression([samples[i] for i in edges], values[edges], ids)]
+    notes = []
+    if 0 < len(set(others)) < len(samples):
+        notes.append(
+            f"These rows were not taken for samples: {listing(dict.fromkeys(samples[i] for i in others))}."
+        )
+        values, samples = np.delete(values, others, axis=0), np.delete(samples, others).tolist()
     if len(samples) == 1 and (not samples[0] or is_generic(samples[0])):
         samples = [lone_sample]
     samples = [sample or f"sample {i + 1}" for i, sample in enumerate(samples)]
-    ids = pa.array([sheet.header[i] for i in columns], pa.string())
     return Matrix(f"{sheet.format}, samples in rows", samples, [ids], values, notes=tuple(notes))
 
 
@@ -230,20 +242,29 @@ def _samples_in_columns(
 ) -> Matrix:
     _check_samples(source, len(sheet.numeric), sheet.height)
     samples, unit, tool, notes = sample_columns(name, sheet, id_columns)
-    others = [
-        title for i, title in enumerate(sheet.header) if title and i not in samples and i not in id_columns
-    ]
-    if others and not tool and sheet.format not in ("GCT", "h5ad", "AnnData"):
-        notes += (f"These columns were not taken for samples: {listing(dict.fromkeys(others), 20)}.",)
     names = list(samples.values())
     if all(title.lower().endswith((".bam", ".sam", ".cram")) for title in names):
         names = distinct_names(names)
     if len(names) == 1 and (is_standard(names[0]) or is_generic(names[0])):
-        names = [lone_sample]
+        names = [_stated_sample(sheet, id_columns) or lone_sample]
+    if not all(names):
+        notes += ("Samples without a heading are named by their column's number.",)
     names = [sample or f"column {i + 1}" for i, sample in zip(samples, names, strict=True)]
+    used = {"", *names, *(sheet.title(i) for i in (*samples, *id_columns))}
+    others = [title for title in dict.fromkeys(sheet.header) if title not in used]
+    if others and not tool and sheet.format not in DECLARED:
+        notes += (f"These columns were not taken for samples: {listing(others, 20)}.",)
     portal = _PORTALS.get(heading(sheet.title(0))) if sheet.format == "table" else None
     ids, values = [sheet.text[i] for i in id_columns], sheet.gather(list(samples))
     return Matrix(tool or portal or sheet.format, names, ids, values, unit, bool(tool), notes)
+
+
+def _stated_sample(sheet: Sheet, id_columns: list[int]) -> str:
+    """The name that a column of samples gives in every row, as in one sample's part of a long table."""
+    for i, cells in sheet.text.items():
+        if i not in id_columns and names_samples(sheet.title(i)) and len(pc.unique(cells)) == 1:
+            return str(cells[0])
+    return ""
 
 
 def _check_samples(source: Source | None, samples: int, ids: int) -> None:

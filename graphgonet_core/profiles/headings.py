@@ -48,7 +48,8 @@ _ANNOTATION = re.compile(
     r"(length|len|start|end|stop|width)(_position|_pos|_bp|_kb)?"
     r"|chr|chrom|chromosome(_name)?|seqnames?|strand|(percent(age)?_)?(gene_)?gc_?(content|percent|pct)"
     r"|cov|coverage|isopct|description|(n|num|number_of)_?(exons|transcripts|isoforms)|(exon|transcript)_?count"
-    r"|(gene_)?(bio)?type|(grand_)?total|sum|(row_?)?(means?|average|avg|median|stdev|variance)"
+    r"|(gene_)?(bio)?type|(grand_)?total|sum|(row_?)?(means?|average|avg|median|stdev|variance|m(ax|in)imum)"
+    r"(_?(expr|expression|counts?|[ct]pm|[fr]pkm))?|rank|percentile|z_?score"
     r"|notes?|comments?|basemean|aveexpr|log2?_?(fc|foldchange)|lfcse|stat|[pq]_?val(ue)?|padj|adj_p_val|fdr"
     r"|.*detection_p_?val(ue)?|(posterior|pme)_.*|.*_(conf_lo|conf_hi|ci_lower_bound|ci_upper_bound|quartile_variation)"
 )
@@ -100,6 +101,13 @@ def describes_genes(name: str) -> bool:
     return bool(_ANNOTATION.fullmatch(heading(name)))
 
 
+def names_samples(name: str) -> bool:
+    """Whether a heading says that its cells name samples or patients."""
+    return bool(
+        re.search(r"sample|specimen|library|barcode|aliquot|patient|donor|subject|^(run|file)", heading(name))
+    )
+
+
 def is_generic(name: str) -> bool:
     """Whether a heading says that its column holds values, and not whose."""
     return bool(_GENERIC.fullmatch(heading(name)))
@@ -133,7 +141,7 @@ def by_measure(titles: dict[int, str], second_header: list[str]) -> tuple[dict[i
     ({2: 'P1', 4: 'P2'}, 'counts')
     """
     found: dict[int, dict[int, str]] = {}
-    unmeasured: list[str] = []
+    unmeasured = []
     for column, title in titles.items():
         cuts = [(affix.sub("", title), rank) for rank, affix in enumerate(_AFFIXES) if affix.search(title)]
         if (rank := _rank(second_header[column] if second_header else title)) is not None:
@@ -141,8 +149,10 @@ def by_measure(titles: dict[int, str], second_header: list[str]) -> tuple[dict[i
         elif cuts:
             sample, rank = min(cuts, key=lambda cut: len(cut[0]))
             found.setdefault(rank, {})[column] = sample
-        elif len(unmeasured := [*unmeasured, title]) > 2 * column / 3 + 20:
+        elif not found and len(unmeasured) > 200:
             return None
+        else:
+            unmeasured.append(title)
     if not found:
         return None
     best, unit = found[min(found)], _MEASURES[min(found)][1]

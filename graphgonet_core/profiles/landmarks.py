@@ -43,6 +43,7 @@ class Landmarks:
         self._columns = np.flatnonzero(steady[genes])
         self._level, self._length = level[landmarks], length[landmarks]
         self._levels = level[genes]
+        self.has_length = np.isfinite(length[genes])
         self._silent = np.flatnonzero(self._levels < SILENT_LEVEL)
         # A file cut down to its expressed genes has few of the silent ones, and no zeros either.
         silent_share = len(self._silent) / (level < SILENT_LEVEL).sum()

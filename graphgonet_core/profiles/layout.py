@@ -17,7 +17,7 @@ from graphgonet_core.genes.table import ALIAS, FORMER, find_genes
 from graphgonet_core.io.numbers import NUMBER
 from graphgonet_core.io.sources import Source, check_shape, listing, source_name
 from graphgonet_core.io.tables import MISSING, find_separator, heading, is_id_heading
-from graphgonet_core.profiles.headings import is_annotation
+from graphgonet_core.profiles.headings import is_annotation, is_measure
 from graphgonet_core.profiles.sheets import NO_VALUES
 
 HEAD_LINES = 300
@@ -143,7 +143,8 @@ def _table_layout(name: str, format_: str, separator: str, rows: list[_Row]) -> 
     if headers:
         best = max(headers, key=lambda i: _merit(i, cells[i], full[i], id_column, valued))
         header = _align(name, near[best].cells, cells[headers[-1] + 1 :], valued)
-        measures = cells[headers[-1]] if headers[-1] != best else []
+        others = [cells[i] for i in headers if i != best]
+        measures = next((row for row in others if any(map(is_measure, row[1:50]))), [])
         skip = near[headers[-1]].stop
         numeric &= [not is_annotation(title) for title in header]
     # Entrez ids pass for numbers until a row such as "Total" comes along.
@@ -157,7 +158,11 @@ def _table_layout(name: str, format_: str, separator: str, rows: list[_Row]) -> 
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)]
+    """Without the empty cells at its end."""
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
 
 
 def _could_be_part(cells: list[str], width: int) -> bool:

@@ -13,7 +13,7 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.io.sources import Source, check_shape, listing
 from graphgonet_core.io.tables import heading
 from graphgonet_core.profiles.columns import sample_columns
-from graphgonet_core.profiles.headings import is_generic
+from graphgonet_core.profiles.headings import is_generic, names_samples
 from graphgonet_core.profiles.sheets import MAX_LONG_COLUMNS, Sheet
 
 _SAMPLE = re.compile(r"sample|specimen|library|barcode|aliquot|run|file")
@@ -33,10 +33,11 @@ def widen(source: Source | None, name: str, sheet: Sheet, id_columns: list[int])
     Where most ids occur several times, either another column tells whose each row is, or the rows are
     transcripts or probes of one gene. Copies that are neither are refused, as their sum would be nobody's.
     """
-    if any(_mostly_distinct(sheet.text[i]) for i in id_columns):
+    has_samples = any(names_samples(sheet.title(i)) for i in sheet.text if i not in id_columns)
+    if not has_samples and any(_mostly_distinct(sheet.text[i]) for i in id_columns):
         return None
     genes = max((_levels(sheet.text[i]) for i in id_columns), key=lambda levels: len(levels.names))
-    if len(genes.names) > 0.7 * sheet.height:
+    if not has_samples and len(genes.names) > 0.7 * sheet.height:
         return None
     splitting = _splitting_columns(sheet, id_columns, genes)
     samples = _joined(list(splitting.values()), sheet.height)
@@ -125,7 +126,7 @@ def _could_name_samples(title: str, column: _Levels, genes: _Levels) -> bool:
     if len(column.names) < 2 or _PART_OF_A_GENE.search(heading(title)):
         return False
     typical_rows = np.median(np.bincount(column.codes))
-    if re.search(f"{_SAMPLE.pattern}|patient|donor|subject", heading(title)):
+    if names_samples(title):
         return bool(typical_rows > 1)
     pairs = _count(genes.codes.astype(np.int64) * len(column.names) + column.codes)
     on_a_grid = pairs >= 0.9 * len(column.names) * len(genes.names)
@@ -145,7 +146,7 @@ def _refuse_stacked(name: str, sheet: Sheet, pairs: np.ndarray, columns: list[in
     usual = int(np.bincount(copies).argmax())
     if usual < 2 or len(copies) < 100 or (copies == usual).mean() < 0.8 or not columns:
         return
-    if any(_PART_OF_A_GENE.search(heading(sheet.title(i))) for i in sheet.text):
+    if any(_PART_OF_A_GENE.search(heading(title)) for title in sheet.header if "biotype" not in title):
         return
     values = sheet.read(columns[-1:])[0]
     one_copy = np.empty(len(copies), dtype=np.float32)

@@ -64,8 +64,9 @@ def check_size(source: Source, rows: int, columns: int) -> None:
     check_shape(source, rows, columns, MAX_LONG_ROWS if 3 <= columns <= MAX_LONG_COLUMNS else None)
 
 
-def check_text(name: str, size: int, limit: int = MAX_TEXT_BYTES) -> None:
+def check_text(name: str, size: int, limit: int | None = None) -> None:
     """Refuse more bytes of ids and names than any real table has."""
+    limit = limit or MAX_TEXT_BYTES
     if size > limit:
         raise InputError(
             f"{name} is past the limit of {limit >> 20} MB of ids and other text. Keep only the ids and the values.",

@@ -158,7 +158,7 @@ def _linear_unit(linear: np.ndarray, landmarks: Landmarks, stated: Unit | None) 
             return Scale("tpm", "samples add up to a million, as in TPM or CPM", sure=False)
         return Scale("counts", "too few familiar genes to tell; taken as normalised counts", sure=False)
     all_genes_total = total / max(landmarks.coverage, 0.01)
-    if _in_steps(linear):
+    if _in_steps(linear[:5, landmarks.has_length]):
         per_million = stated == "cpm" or (total < 1.5e6 and all_genes_total > 0.6e6)
         unit: Unit = "cpm" if per_million else "counts"
         return Scale(unit, "the lowest values go up in equal steps, as scaled counts of reads do")
@@ -202,7 +202,7 @@ def _counted(linear: np.ndarray) -> bool:
 def _in_steps(linear: np.ndarray) -> bool:
     """Whether low values are multiples of one read's worth. Dividing by each gene's length spoils that."""
     votes = []
-    for sample in linear[:5]:
+    for sample in linear:
         levels, ties = np.unique(sample[sample > 0], return_counts=True)
         step = levels[ties.argmax()] if len(levels) else 1.0
         rounding = abs(math.log10(step) - round(math.log10(step))) < 0.02

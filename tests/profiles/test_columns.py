@@ -64,7 +64,11 @@ def test_another_measure_of_the_sample_is_no_second_patient(counts, read_text):
     profiles = read_text(table.to_csv())
     assert profiles.samples == ("patient",)
     np.testing.assert_allclose(profiles.values[0], one / 50, rtol=1e-5)
-    for titles in ["spliced", "unspliced", "ambiguous"], ["alpha", "beta", "TPM"]:
+    for titles in (
+        ["spliced", "unspliced", "ambiguous"],
+        ["alpha", "beta", "TPM"],
+        ["frags_a", "tpm_adj", "fit"],
+    ):
         with pytest.raises(InputError, match="several samples, or several measures of one"):
             read_profiles(table.set_axis(titles, axis=1))
 
@@ -80,6 +84,19 @@ def test_another_measure_of_the_sample_is_no_second_patient(counts, read_text):
 )
 def test_samples_named_with_such_words_are_samples(names, counts):
     assert list(read_profiles(counts[["P1", "P2"]].set_axis(names, axis=1)).samples) == names
+
+
+def test_tables_side_by_side_need_one_order_of_genes(panel, read_text):
+    def pasted(second):
+        return pd.concat([panel["P1"].reset_index(), second.reset_index()], axis=1).to_csv(index=False)
+
+    np.testing.assert_array_equal(read_text(pasted(panel["P2"])).values, panel[["P1", "P2"]].T)
+    with pytest.raises(InputError, match="side by side"):
+        read_text(pasted(panel["P2"].sort_values()))
+
+
+def test_a_row_of_annotation_is_no_sample(counts, annotation):
+    assert read_profiles(counts.join(annotation).T).samples == ("P1", "P2", "P3")
 
 
 def test_numbers_stored_as_text_are_a_sample(counts):

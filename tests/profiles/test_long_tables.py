@@ -64,6 +64,14 @@ def test_a_series_by_sample_and_gene_with_gaps(panel, by_symbol):
     np.testing.assert_array_equal(found.loc[panel.index], gaps)
 
 
+def test_uneven_lone_and_gene_like_samples(long, panel, by_symbol):
+    found = by_symbol(read_profiles(long.iloc[: len(panel) + 20]))
+    assert found["P1"].to_dict() == panel["P1"].to_dict() and found["P2"].count() == 20
+    assert read_profiles(long[long["sample"] == "P2"]).samples == ("P2",)
+    renamed = long.replace({"P1": "T1", "P2": "C2", "P3": "C3"}).rename(columns={"sample": "id"})
+    assert read_profiles(renamed).samples == ("T1", "C2", "C3")
+
+
 def test_stacked_samples_without_names_are_not_summed(long):
     with pytest.raises(InputError, match="most genes occur 3 times"):
         read_profiles(long.drop(columns="sample"))

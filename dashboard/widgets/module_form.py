@@ -48,8 +48,8 @@ def fit_form(panel: Panel) -> None:
     if (network := _choose_network(form)) is None:
         return
     shared = network.shared_genes(chosen.profiles)
-    found = f"{network.name}: {network.adjacency.nnz // 2:,} edges among {len(network.genes):,} genes"
-    st.caption(plain(" ".join([f"{found}, {len(shared):,} of them in the cohort.", *network.notes])))
+    found = f"{network.adjacency.nnz // 2:,} edges among {len(network.genes):,} genes in {network.name}"
+    st.caption(plain(" ".join([f"{found}. The cohort has {len(shared):,} of the genes.", *network.notes])))
     name = (
         st.text_input("Name", max_chars=80, placeholder="My cohort", **form.field("name")).strip()
         or "My cohort"

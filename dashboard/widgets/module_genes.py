@@ -48,8 +48,7 @@ def show_module_network(
     heaviest = f" The {DRAWN_GENES} heaviest genes are drawn." if size > DRAWN_GENES else ""
     st.caption(
         f"Blue genes speak for {plain(module.label)} when they are high, and orange ones against it; darker means a "
-        "heavier weight. Gold-edged diamonds belong to an enriched term. To zoom, click the drawing and press + or "
-        f"−.{heaviest}"
+        f"heavier weight. Gold-edged diamonds belong to an enriched term.{heaviest}"
     )
 
 

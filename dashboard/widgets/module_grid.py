@@ -30,12 +30,12 @@ _MEANINGS = {
 
 def choose_module(result: Result) -> Module:
     """The controls for class, λ and β, and the module that they point to."""
-    grid, label = result.settings, result.targets[0]
+    grid, label = result.settings, result.most_informative_target
     if len(result.targets) > 1:
         label = st.selectbox(
             "Class, against the rest",
             result.targets,
-            **address.one_of("class", result.targets, resets=WITHIN_MODULE),
+            **address.one_of("class", result.targets, default=label, resets=WITHIN_MODULE),
         )
     if len(grid.cells) == 1:
         return result.module(label=label)

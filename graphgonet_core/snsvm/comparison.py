@@ -29,7 +29,7 @@ def common_terms(model: TrainedModel, result: Result, cell: Cell | None = None) 
 
     Returns:
         `class`, `term`, the model's `rank` for it, and the columns of `Result.enrichment`. The rows that are
-        `enriched` are the terms that both methods find.
+        `enriched` are the terms that both methods find. A model that is no better than chance gives no row.
     """
     rows = [
         (label, term, rank)
@@ -37,4 +37,6 @@ def common_terms(model: TrainedModel, result: Result, cell: Cell | None = None) 
         for rank, term in enumerate(model.top_terms(label, MODEL_TERMS).query("relevance > 0").index, 1)
     ]
     terms = pd.DataFrame(rows, columns=["class", "term", "rank"])
+    if model.card.no_better_than_chance:
+        terms = terms[:0]
     return result.with_enrichment(terms, cell).sort_values(["p", "rank"], ignore_index=True)

@@ -94,6 +94,11 @@ class Result:
         return tuple(self.grid["class"].unique())
 
     @property
+    def most_informative_target(self) -> str:
+        """The first of the `targets` whose module at the chosen cell has the most enriched terms."""
+        return max(self.targets, key=lambda label: self.grid["enriched_terms"][self._locate(None, label)[0]])
+
+    @property
     def cautions(self) -> tuple[Caution, ...]:
         """What limits this result. Each has a `kind`, such as `duplicates`, `confounded` or `uncalibrated`."""
         cautions, about = list(self.cohort_cautions), self.about

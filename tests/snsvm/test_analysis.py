@@ -129,6 +129,8 @@ def test_each_of_three_classes_gets_its_own_module(world):
     assert result.targets == ("ill", "other", "well")
     assert result.enrichment(Cell(50, 10), "other").index[0] == "T:1"
     assert result.validation.balanced_accuracy > 0.95
+    only_other = result.grid.assign(enriched_terms=(result.grid["class"] == "other").astype(int))
+    assert replace(result, grid=only_other).most_informative_target == "other"
     terms = pd.DataFrame(
         {"class": ["ill", "other", "other"], "term": ["T:0", "T:5", "T:1"], "rank": [1, 1, 2]}
     )

@@ -17,7 +17,8 @@ from graphgonet_core.figures.widths import (
     term_axis,
 )
 
-_SHARE = {"range": [-0.02, 1.03], "tickformat": ".0%", "showgrid": True, "zeroline": False}
+_BEYOND_ALL = 1.03
+_SHARE = {"range": [-0.02, _BEYOND_ALL], "tickformat": ".0%", "showgrid": True, "zeroline": False}
 _CURVES = [
     ("training_loss", "Training loss", NEUTRAL, ""),
     ("validation_loss", "Validation loss", AGAINST, ""),
@@ -36,12 +37,11 @@ def accuracy_figure(classes: pd.DataFrame, *, width: int = WIDE) -> go.Figure:
         "margin": {"t": 10, "b": 10, "r": 10 + round(LETTER * max(map(len, counts), default=0))},
         "xaxis": {"title": "Samples called right", **_SHARE, **ticks},
         "yaxis": names,
-        "annotations": [
-            {"text": text, "xref": "paper", "x": 1, "xanchor": "left", "y": row, "showarrow": False}
-            for row, text in enumerate(counts)
-        ],
+        "showlegend": False,
     }
-    return go.Figure(_intervals(classes, classes["name"], "x", y=names["tickvals"]), layout)
+    place = {"x": np.full(len(classes), _BEYOND_ALL), "y": names["tickvals"], "cliponaxis": False}
+    beside = go.Scatter(mode="text", text=counts, textposition="middle right", hoverinfo="skip", **place)
+    return go.Figure([_intervals(classes, classes["name"], "x", y=names["tickvals"]), beside], layout)
 
 
 def confusion_figure(confusion: pd.DataFrame, class_names: dict[str, str], *, width: int = WIDE) -> go.Figure:

@@ -19,6 +19,7 @@ def page() -> None:
     model = current_model()
     results.show_title("Clusters", model)
     results.warn_of_chance(model)
+    results.stop_if_untested(model)
     left, right = st.columns([3, 2])
     classes, title = tested_classes(model), partial(results.class_title, model)
     tied = address.some_of("classes", classes, title=title, resets=results.CUT_PARAMETERS)

@@ -24,8 +24,9 @@ def page() -> None:
     _show_verdict(model)
     if model.card.description:
         st.text(model.card.description)
-    _show_test(model)
     _show_studies(model)
+    results.stop_if_untested(model)
+    _show_test(model)
 
     st.header("Limits", anchor=False)
     st.markdown("\n".join(f"- {plain(limit)}" for limit in record.limits(model)))

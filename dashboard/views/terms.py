@@ -24,6 +24,7 @@ def page() -> None:
     about = {"model": model.card.name}
     results.show_title("Terms", model)
     results.warn_of_chance(model)
+    results.stop_if_untested(model)
     left, right = st.columns([3, 2])
     classes, title = frequencies.tested_classes(model), partial(results.class_title, model)
     tied = address.one_of("class", classes, title=title, resets=["tissues"])

@@ -17,7 +17,7 @@ from graphgonet_core.figures.frequencies import STAR_KEY, frequency_figure
 from graphgonet_core.figures.record import confusion_figure
 from graphgonet_core.figures.term_wording import HEADINGS_KEY
 from graphgonet_core.interpretation.clustering import Clusters, Dendrogram
-from graphgonet_core.interpretation.frequencies import Frequencies, class_terms
+from graphgonet_core.interpretation.frequencies import Frequencies, class_terms, tested_classes
 from graphgonet_core.interpretation.record import confusions
 
 from . import address, browser
@@ -53,6 +53,13 @@ def show_title(title: str, model: Model) -> None:
 def warn_of_chance(model: Model) -> None:
     if model.card.no_better_than_chance:
         st.warning("This model is no better than chance, so its terms should not be interpreted.")
+
+
+def stop_if_untested(model: Model) -> None:
+    """End the page here if the model was trained on every sample."""
+    if not tested_classes(model):
+        st.info("This model learned from every sample, so it has no test patients to show here.")
+        st.stop()
 
 
 def class_title(model: Model, label: str) -> str:

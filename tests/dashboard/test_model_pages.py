@@ -85,6 +85,12 @@ def test_the_model_page_leads_with_the_verdict_and_chance_marks_no_term(open_pag
     assert "\\u2605" not in (spec := app.get("plotly_chart")[0].proto.spec) and "★" not in spec
 
 
+@pytest.mark.parametrize("name", ["model", "terms", "clusters"])
+def test_a_model_without_test_patients_says_so(open_page, leukaemia_model, name):
+    reference = replace(leukaemia_model.reference, patients=leukaemia_model.reference.patients.head(0))
+    assert "no test patients" in open_page(name, replace(leukaemia_model, reference=reference)).info[0].value
+
+
 @pytest.mark.parametrize("spelling", ["UVM", "uvm", "Uveal melanoma (UVM)"])
 def test_a_link_names_a_class_by_its_label_or_as_it_is_shown(open_page, demo_model, spelling):
     app = open_page("terms", demo_model, **{"class": spelling})

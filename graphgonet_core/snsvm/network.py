@@ -213,8 +213,11 @@ def _edge_list(source: Source, resolve: Resolver, notes: list[str]) -> tuple[pd.
         )
     known = pd.notna([resolve(table[end][:1000]) for end in ends])
     first = int(known.all(axis=0).argmax())
-    if weight is not None:  # headings such as P1 and P2 are also genes' aliases
-        first = max(first, 1 + top[weight].str.fullmatch("|".join(_WEIGHT_HEADINGS)).argmax())
+    if weight is not None:
+        # A row with a weight is an edge, even of unknown genes. Headings such as P1 and P2 are also aliases.
+        below = 1 + top[weight].str.fullmatch("|".join(_WEIGHT_HEADINGS)).argmax()
+        weighed = below + np.flatnonzero(matches(pa.array(table[weight][below:first], pa.string()), NUMBER))
+        first = int(weighed[0]) if len(weighed) else max(first, below)
     body = table[first:]
     body = body[(body[list(ends)] != "").all(axis=1) & ~body[0].str.startswith("#")]
     if first:

@@ -93,3 +93,8 @@ def test_a_dataframe_reads_as_its_file_would():
     edges = pd.DataFrame({"from": ["TP53", "TP53"], "to": ["MDM2", "ATM"], "weight": [0.9, 0.2]})
     network = read_network(edges, min_weight=0.5)
     assert (network.genes.tolist(), network.adjacency[0, 1]) == (["4193", "7157"], 0.9)
+
+
+def test_an_unknown_gene_in_the_first_row_is_reported_like_any_other():
+    network = read_network(Upload("edges.csv", b"a,b,weight\nNOSUCH,MDM2,1\nTP53,ATM,1\nTP53,MDM2,1"))
+    assert network.notes == ("Rows with an unknown gene were left out (1): NOSUCH.",)

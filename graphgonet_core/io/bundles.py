@@ -68,7 +68,7 @@ def open_bundle(source: Source) -> Iterator[dict[str, Callable[[], Upload]]]:
     with open_source(source) as stream:
         is_zip = stream.read(4) == ZIP_MARK
         stream.seek(0)
-        files = {}
+        files: dict[str, Callable[[], Upload]] = {}
         with _damage_named(source):
             members = _zip_members(random_access(source, stream)) if is_zip else _tar_members(stream)
             for number, (path, size, read) in enumerate(members):

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ MAX_GZIPPED_BINARY_BYTES = 256 * 2**20
 GZIP_MARK = b"\x1f\x8b"
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_CONTROL = re.compile(r" ?[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]+ ?")
+_CONTROL = re.compile(r" ?[\x00-\x1f\x7f-\xa0\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]+ ?")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def printable(text: str) -> str:
     >>> printable("P1\n(repeat)\x1b[31m")
     'P1 (repeat)'
     """
-    return text.strip() if text.isprintable() else _CONTROL.sub(" ", _COLOUR.sub("", text)).strip()
+    if not text.isprintable():
+        text = _CONTROL.sub(" ", _COLOUR.sub("", text))
+    return unicodedata.normalize("NFC", text).strip()  # macOS writes ü in a file's name as two characters
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

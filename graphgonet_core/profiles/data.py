@@ -67,15 +67,15 @@ def _stack(files: list[Source], unit: Unit | None, probe_map: ProbeMap | None) -
     if not files:
         raise InputError("There are no expression files to read. Give a matrix, or one file a sample.")
     parts = _all_or_none(files, unit, probe_map)
-    start = list(islice(parts, 2))
-    first, _ = start[0]
-    if len(start) == 1:
+    first_two = list(islice(parts, 2))
+    first, _ = first_two[0]
+    if len(first_two) == 1:
         return first
     features, genes, mapping = first.features, first.genes, first.receipt.mapping
     blocks, receipts = [], []
     samples: list[str] = []
     by_file: list[str] = []
-    for part, name in chain(start, parts):
+    for part, name in chain(first_two, parts):
         _check_alike(first, part)
         columns: slice | np.ndarray = slice(len(features))
         if not part.features.equals(features):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ from graphgonet_core.profiles.other_files import refuse_other_files
 from graphgonet_core.profiles.profile import Unit
 from graphgonet_core.profiles.sheets import NO_VALUES, Sheet, check_text, frame_sheet, parquet_sheet
 
-InMemory = pd.DataFrame | pd.Series | AnnData
+InMemory: TypeAlias = pd.DataFrame | pd.Series | AnnData
 
 MAX_ID_BYTES = 64 * 2**20
 MAX_SAMPLES = 100_000
@@ -181,13 +181,19 @@ def _likeness_by_column(sheet: Sheet, probes: pa.Array | None) -> dict[int, floa
         words = re.search(r"[A-Za-z]{2}|[A-Z]\d", some) and i not in sheet.numeric
         if words or (is_id_heading(title) and re.search("gene|entrez|probe|id_ref", heading(title))):
             likeness[i] = _likeness(ids, probes)
-        elif i <= sheet.numeric[0] and not (names_samples(title) and len(sheet.text) > 1):
+        elif i <= sheet.numeric[0] and _could_be_numbered_ids(ids):
             untitled.append(i)
     if untitled and max(likeness.values(), default=0) < sheet.height / 100:
         first = min(untitled, key=lambda i: is_counter(sheet.text[i]))
         if not (likeness and is_counter(sheet.text[first])):
             likeness = {first: _likeness(sheet.text[first], probes)} | likeness
     return likeness
+
+
+def _could_be_numbered_ids(cells: pa.Array) -> bool:
+    """Where a table has lost its ids, its first sample's values must not stand in. They repeat, as ids do not."""
+    some = cells[:5000].filter(matches(cells[:5000], "."))
+    return len(pc.unique(some)) > 0.7 * len(some) and matches(some, r"^0$|\.\d*[1-9]").mean() < 0.01
 
 
 def _id_columns(sheet: Sheet, likeness: dict[int, float]) -> list[int]:

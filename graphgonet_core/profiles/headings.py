@@ -141,7 +141,7 @@ def by_measure(titles: dict[int, str], second_header: list[str]) -> tuple[dict[i
     ({2: 'P1', 4: 'P2'}, 'counts')
     """
     found: dict[int, dict[int, str]] = {}
-    unmeasured = []
+    unmeasured: list[str] = []
     for column, title in titles.items():
         cuts = [(affix.sub("", title), rank) for rank, affix in enumerate(_AFFIXES) if affix.search(title)]
         if (rank := _rank(second_header[column] if second_header else title)) is not None:

@@ -38,7 +38,7 @@ def read_labels(labels: Labels) -> pd.DataFrame:
     if isinstance(labels, Mapping):
         labels = pd.Series(list(labels.values()), [str(sample) for sample in labels], dtype=object)
     elif not isinstance(labels, pd.Series):
-        if np.ndim(labels) != 1:
+        if np.asarray(labels, dtype=object).ndim != 1:
             raise InputError("Labels in an array need one dimension, with a label for each sample.")
         labels = pd.Series(list(labels), dtype=object)
     table = text_table(labels.rename_axis([None] * labels.index.nlevels).to_frame("label"))

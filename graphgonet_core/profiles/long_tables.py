@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.io.sources import Source, check_shape, listing
+from graphgonet_core.genes.table import find_genes
+from graphgonet_core.io.sources import Source, check_shape, listing, printable
 from graphgonet_core.io.tables import heading
 from graphgonet_core.profiles.columns import sample_columns
 from graphgonet_core.profiles.headings import is_generic, names_samples
@@ -45,10 +46,7 @@ def widen(source: Source | None, name: str, sheet: Sheet, id_columns: list[int])
     _refuse_stacked(name, sheet, pairs, [i for i in sheet.numeric if i not in (*id_columns, *splitting)])
     if not splitting:
         return None
-    if not all(samples.names.to_pylist()):
-        raise InputError(
-            f"{name} has rows that name no sample. Fill in every row's sample.", kind="long_table"
-        )
+    named = _real_samples(name, samples, sheet.text[id_columns[0]])
     rest = replace(sheet, numeric=[i for i in sheet.numeric if i not in splitting])
     column = _value_column(name, rest, id_columns)
 
@@ -62,11 +60,12 @@ def widen(source: Source | None, name: str, sheet: Sheet, id_columns: list[int])
     example = np.empty(len(keys), dtype=np.int64)
     example[rows] = np.arange(len(rows))
     first = len(id_columns)
+    values = values[named]
     by = listing(sheet.title(i) or f"column {i + 1}" for i in splitting)
     note = f"Samples were told apart by {by}, and the values are from {sheet.title(column) or f'column {column + 1}'}."
     return Sheet(
         f"{sheet.format}, a row for each sample and gene",
-        [*(sheet.title(i) for i in id_columns), *samples.names.to_pylist()],
+        [*(sheet.title(i) for i in id_columns), *samples.names.filter(named).to_pylist()],
         len(keys),
         {position: sheet.text[i].take(example) for position, i in enumerate(id_columns)},
         list(range(first, first + len(values))),
@@ -97,7 +96,20 @@ def _joined(columns: list[_Levels], height: int) -> _Levels:
         codes = pd.factorize(codes * len(column.names) + column.codes)[0]
     firsts = np.unique(codes, return_index=True)[1]
     parts = [column.names.take(column.codes[firsts]).to_pylist() for column in columns]
-    return _Levels(codes, pa.array([" ".join(names).strip() for names in zip(*parts, strict=True)] or [""]))
+    merged = _levels(pa.array([printable(" ".join(names)) for names in zip(*parts, strict=True)] or [""]))
+    return _Levels(merged.codes[codes].astype(np.int64), merged.names)
+
+
+def _real_samples(name: str, samples: _Levels, ids: pa.Array) -> np.ndarray:
+    """A mask of the samples that are more than a row of totals or of units."""
+    real = np.bincount(samples.codes) > 2
+    stray = np.flatnonzero(~real[samples.codes])
+    real[samples.codes[stray[find_genes(ids.take(stray))[0] >= 0]]] = True
+    if not all(samples.names.filter(real).to_pylist()):
+        raise InputError(
+            f"{name} has rows that name no sample. Fill in every row's sample.", kind="long_table"
+        )
+    return real
 
 
 def _splitting_columns(sheet: Sheet, id_columns: list[int], genes: _Levels) -> dict[int, _Levels]:

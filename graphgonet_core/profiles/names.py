@@ -156,7 +156,8 @@ def _loose(name: str) -> str:
     """A name without what R and spreadsheets change: case, punctuation, a leading X, leading zeros."""
     folders, file = re.split(r"[/\\]", name)[:-1], sample_name(name)
     is_file = not name.endswith(file)
-    return re.sub(r"^x?0*(?=\d)", "", heading(_own_name((*folders, file)) if is_file else name))
+    name = _own_name((*folders, file)) if is_file else name
+    return re.sub(r"^x?0*(?=\d)", "", heading(printable(name).replace("+", " plus")))  # CD34+ is not CD34-
 
 
 def _vial(name: str) -> str:

@@ -1,6 +1,7 @@
 """A sample sheet: what is known of each sample beside its expression."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.io.sources import Source, listing, source_name
+from graphgonet_core.io.sources import Source, listing, printable, source_name
 from graphgonet_core.io.tables import MISSING, heading, read_table, text_table
 from graphgonet_core.profiles.names import link_names
 
@@ -97,6 +98,7 @@ def read_sample_sheet(source: Source | pd.DataFrame) -> SampleSheet:
         if not (sample := row.pop("sample")):
             continue
         site, sex = row.pop("site", ""), row.pop("sex", "")
+        site = unicodedata.normalize("NFKC", printable(site)).rstrip(".")
         known_sex = parse_sex(sex, f"{name} gives the sex of {listing([sample])}")
         details = SampleDetails(None if heading(site) in _UNKNOWN else site, known_sex, **row)
         if rows.setdefault(sample, details) != details:

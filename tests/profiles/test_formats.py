@@ -240,6 +240,12 @@ def test_bad_files_name_their_fault(data, message):
         read_profiles(Upload("bad", data))
 
 
+def test_counts_do_not_stand_in_for_lost_ids(panel, read_text):
+    for table in panel.to_csv(index=False), panel.reset_index(drop=True).to_csv():
+        with pytest.raises(InputError, match="no gene ids"):
+            read_text(table)
+
+
 def test_gct_with_sample_metadata(read_text, by_symbol):
     head = "#1.3\n3\t2\t1\t1\nid\tkind\tA\tB\nsex\tna\tM\tF\n"
     profiles = read_text(head + "TP53\tx\t120\t3\nEGFR\tx\t70\t4\nMYC\tx\t1\t5\n")

@@ -23,6 +23,7 @@ def test_any_order_of_columns_and_rows(order, long, panel, read_text, by_symbol)
 SAVED = {
     "unforeseen headings": lambda t: t.set_axis(["Merkmal", "wer", "Wert"], axis=1).to_csv(index=False),
     "no header": lambda t: t.to_csv(index=False, header=False),
+    "a total": lambda t: t.to_csv(index=False) + "Total,,99999\n",
     "row numbers": lambda t: t.to_csv(),
     "a coarser column": lambda t: t.assign(group=t["sample"].eq("P1").map({True: "T", False: "N"})).to_csv(),
     "a second measure": lambda t: t.assign(TPM=t["count"] / 7).to_csv(index=False),

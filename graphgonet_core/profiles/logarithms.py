@@ -51,11 +51,17 @@ def undo_log(values: np.ndarray, base: float, *, offset: bool = True) -> np.ndar
         # Some pipelines take the bare logarithm and write 0 where there is none.
         if (zeros := logs[row] == 0).sum() >= 4 * many:
             linear[row, zeros] = 0
-    above = np.maximum(linear - floors, 0)
     for row in np.flatnonzero(floors > LOWEST_VST_FLOOR):
-        if not is_usual(math.log2(floors[row, 0]), 2):
-            above[row] *= above[row] / np.maximum(linear[row], floors[row])
-    return above
+        floor, sample = floors[row, 0], linear[row]
+        if not is_usual(math.log2(floor), 2):
+            # Without a heap of zeros there, it is only the lowest count that a filter let through.
+            is_vst = (sample <= 1.02 * floor).mean() > 0.015
+            linear[row] = (
+                np.maximum(sample - floor, 0) ** 2 / np.maximum(sample, floor) if is_vst else sample - 1
+            )
+            floors[row] = 0
+    linear -= floors
+    return np.maximum(linear, 0, out=linear)
 
 
 def is_usual(floor: float, base: float) -> bool:
@@ -86,6 +92,6 @@ def _scattered_floor(logs: np.ndarray) -> np.floating | float:
                 return levels[ties.argmax()]
             # A filter leaves a sharp edge with little heaped against it. Correction leaves a tail.
             if middle - logs[0] > 0.75 * WINDOW or len(pile) > 3 * nearby:
-                return 0.0 if abs(middle) < 0.5 else middle
+                return 0.0 if -0.5 < middle < math.log2(LOWEST_VST_FLOOR) else middle
     slightly_negative = logs[len(logs) // 50] > -0.6 and bottom > -1.2
     return 0.0 if slightly_negative else -math.inf

@@ -54,12 +54,8 @@ def _show_tools(caseload: Caseload) -> None:
         views.append("Side by side")
     if caseload.view not in views:
         caseload.view = "All samples"
-    if (
-        len(views) > 2
-        or len(caseload.batch.files) > 1
-        or caseload.batch.refusals
-        or caseload.view != "One sample"
-    ):
+    alone = len(caseload.batch.samples) == len(caseload.batch.files) == 1 and not caseload.batch.refusals
+    if not alone or caseload.view != "One sample":
         st.session_state["view"] = caseload.view
         st.segmented_control(
             "View",

@@ -72,7 +72,7 @@ def chance(probability: float) -> str:
     >>> chance(0.99996), chance(0.9712), chance(1e-9)
     ('>99.9%', '97.1%', '<0.1%')
     """
-    if probability > HIGHEST_SHOWN:
+    if probability >= HIGHEST_SHOWN:
         return f">{HIGHEST_SHOWN:.1%}"
     return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
 

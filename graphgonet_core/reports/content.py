@@ -65,16 +65,11 @@ def _findings(explanation: Explanation, named: tuple[str, ...]) -> list[Section]
     labels = candidates(explanation, named)
     panel, sections = marker_panel(explanation, labels), []
     if call.label is not None:
-        evidence = explanation.evidence
+        differential = parts.differential(explanation, named, panel)
+        bars = parts.relevance_bars(model, explanation.evidence, BARS_ON_PAGE_ONE)
         sections += [
-            Section(
-                "Differential", parts.differential(explanation, named, panel), wording.differential_key(panel)
-            ),
-            Section(
-                "Why this call",
-                parts.relevance_bars(model, evidence, BARS_ON_PAGE_ONE),
-                term_wording.evidence_summary(model, evidence),
-            ),
+            Section("Differential", differential, wording.differential_key(panel)),
+            Section("Why this call", bars, term_wording.evidence_summary(model, explanation.evidence)),
         ]
     if any(level.measured for level in panel.levels):
         strips = parts.marker_strips(model, panel.brief, labels)
@@ -89,19 +84,11 @@ def _details(explanation: Explanation) -> list[Section]:
     if label is not None:
         if len(genes := key_genes(explanation)):
             strips = parts.key_gene_strips(model.card.class_names[label], genes)
-            sections.append(
-                Section(
-                    "Key genes",
-                    strips,
-                    f"{term_wording.key_genes_summary(genes)} {term_wording.genes_key(model)}",
-                )
-            )
+            note = f"{term_wording.key_genes_summary(genes)} {term_wording.genes_key(model)}"
+            sections.append(Section("Key genes", strips, note))
+        subgraph = subgraph_picture(model, explanation.evidence)
         sections += [
-            Section(
-                "How the terms are related",
-                subgraph_picture(model, explanation.evidence),
-                term_wording.SUBGRAPH_KEY,
-            ),
+            Section("How the terms are related", subgraph, term_wording.SUBGRAPH_KEY),
             Section("This type in the model's own test patients", wording.type_facts(model, label)),
         ]
         method["The bars"] = term_wording.bars_key(explanation.evidence)

@@ -120,6 +120,14 @@ def test_the_limit_counts_all_files_but_no_copies(demo_model, monkeypatch):
     assert len(caseload.batch.samples) == 2 and "more than the 1 for which" in caseload.batch.refused[0][1]
 
 
+def test_a_read_that_breaks_down_blocks_nothing(demo_model, monkeypatch):
+    caseload = loaded(demo_model, RECTUM)
+    monkeypatch.setattr(caseloads.File, "explain", lambda *arguments: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        add(caseload, Upload("odd.tsv", b"odd"))
+    assert len(add(caseload).batch.samples) == 2 and caseload.batch.refused[0][0] == "odd.tsv"
+
+
 def test_an_archive_gives_its_samples_and_names_what_it_cannot_read(demo_model):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr(RECTUM.name, RECTUM.data)

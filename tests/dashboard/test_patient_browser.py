@@ -216,7 +216,7 @@ def test_a_file_on_its_way_outlasts_the_answer_to_the_one_before(server, visit, 
     expect(page.get_by_text("large.tsv")).to_be_visible()
     held[0].continue_()
     expect(page.locator(".st-key-sample-name")).to_contain_text("Second")
-    page.get_by_text("All samples").click()
+    page.get_by_text("All samples", exact=True).click()
     expect(page.locator(NAMES)).to_have_text(["First", "Second"])
 
 
@@ -269,7 +269,7 @@ def test_nothing_that_was_loaded_typed_or_chosen_is_lost(server, visit):
     page.keyboard.press("Escape")
     page.get_by_text("One sample", exact=True).click()
     expect(page.locator(".st-key-row-why")).to_contain_text("rather than =Lung adenocarcinoma")
-    page.get_by_text("All samples").click()
+    page.get_by_text("All samples", exact=True).click()
     expect(names.last).to_have_text(f"{long}B")
     click(page, "Remove 2,")
     expect(names).to_have_count(2)
@@ -280,3 +280,19 @@ def test_nothing_that_was_loaded_typed_or_chosen_is_lost(server, visit):
     report = archive.read(archive.namelist()[3]).decode()
     assert all(text in report for text in ("Case H27-9", "s comment", "Pancreatic"))
     assert "Zelda" not in server.log and "H27" not in page.url
+
+
+def test_no_label_leaves_its_chart_on_a_phone(server, visit):
+    page = visit(server.url, viewport={"width": 390, "height": 800})
+    upload(page, "two.tsv", tsv(Tumour=TUMOUR, Normal=NORMAL))
+    labels_fit = """(key) => {
+      const chart = document.querySelector(`.st-key-${key}`);
+      const labels = [...(chart?.querySelectorAll(".ytick text, .annotation-text") ?? [])];
+      const edge = chart?.getBoundingClientRect().left - 1;
+      return labels.length > 5 && labels.every((label) => label.getBoundingClientRect().left >= edge);
+    }"""
+    for view, key in {"Side by side": "side-by-side", "One sample": "relevance"}.items():
+        page.get_by_text(view, exact=True).click()
+        expect(page.locator(f".st-key-{key} .bars .point").first).to_be_attached()
+        assert page.evaluate(labels_fit, key)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

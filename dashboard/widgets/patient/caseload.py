@@ -30,6 +30,7 @@ View = Literal["All samples", "One sample", "Side by side"]
 # Threads that all read at once fight for the interpreter, so small uploads take turns. A large one holds no turn.
 QUICK_BYTES = 8 * 2**20
 _TURNS = Semaphore(2)
+_BROKE_DOWN = "Something went wrong in reading it. The server's log says where."
 
 
 class Batch:
@@ -119,11 +120,8 @@ class Caseload:
             fresh: set[File] = set()
             while unread := self.unread:
                 file = unread[0]
-                file.contents = self._explain(file)
-                if file not in self.batch.files:
-                    file.erase()
+                self._read_one(file)
                 fresh.add(file)
-                self._refresh()
             if listed := [file for file in self.batch.files if file in fresh]:
                 for file in self.batch.files:
                     apply_sheet(file, self.batch.entries)
@@ -176,11 +174,22 @@ class Caseload:
                 file.erase()
             self.times_forgotten += 1
 
-    def _explain(self, file: File) -> Contents:
-        entries = self.batch.entries
+    def _read_one(self, file: File) -> None:
+        model, entries = self.model, self.batch.entries
         room = MAX_SAMPLES - len(entries) + len(file.contents.samples)
-        with _TURNS if len(file.upload.data) <= QUICK_BYTES else nullcontext():
-            return file.explain(self.model, room, entries[-1].explanation.profile if entries else None)
+        like = entries[-1].explanation.profile if entries else None
+        # This stands if the read breaks down, so that one file cannot block the page and its other samples.
+        contents = Contents(model, file.unit, refusals=[Refusal(file.name, _BROKE_DOWN, "fault")])
+        try:
+            with _TURNS if len(file.upload.data) <= QUICK_BYTES else nullcontext():
+                contents = file.explain(model, room, like)
+        finally:
+            file.contents = contents
+            if contents.refusals:
+                self.view = "All samples"
+            if file not in self.batch.files:
+                file.erase()
+            self._refresh()
 
     def _refresh(self) -> None:
         with self._changing:
@@ -189,12 +198,9 @@ class Caseload:
     def _turn_to(self, files: Sequence[File]) -> None:
         samples = [sample for file in files for sample in file.contents.samples]
         alone = len(samples) == len(files) == 1 and not files[0].contents.refusals
-        if (
-            self.view == "One sample"
-            and len(files) == 1
-            and any(each.notes is self.opened for each in samples)
-        ):
-            return  # the open sample's file was read again
+        is_open = self.view == "One sample" and any(each.notes is self.opened for each in samples)
+        if is_open and len(files) == 1:  # the open sample's file was read again
+            return
         # After a refusal, an earlier patient's answer must not be left standing as if it were the new one.
         self.view = "One sample" if alone else "All samples"
         self.opened = samples[0].notes if samples else self.opened

@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     )
     from graphgonet_core.figures.module_network import module_network
     from graphgonet_core.figures.modules import module_map, score_bars, stability_bars
-    from graphgonet_core.figures.patient import gene_chart, probability_chart
+    from graphgonet_core.figures.patient import probability_chart
     from graphgonet_core.figures.relevance import relevance_chart
     from graphgonet_core.figures.sample_charts import (
         cohort_chart,
-        key_gene_chart,
+        gene_chart,
         map_chart,
         neighbour_chart,
         pair_chart,
@@ -63,9 +63,9 @@ _NAMES = {
     ),
     "figures.module_network": ("module_network",),
     "figures.modules": ("module_map", "score_bars", "stability_bars"),
-    "figures.patient": ("gene_chart", "probability_chart"),
+    "figures.patient": ("probability_chart",),
     "figures.relevance": ("relevance_chart",),
-    "figures.sample_charts": ("cohort_chart", "key_gene_chart", "map_chart", "neighbour_chart", "pair_chart"),
+    "figures.sample_charts": ("cohort_chart", "gene_chart", "map_chart", "neighbour_chart", "pair_chart"),
     "figures.static": ("save_figure",),
     "figures.subgraph": ("subgraph_network",),
     "locations": ("EXAMPLES",),

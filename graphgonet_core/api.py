@@ -15,15 +15,15 @@ from graphgonet_core.model.folder import read_model, write_model
 from graphgonet_core.model.methods import methods_text
 from graphgonet_core.model.predictor import Prediction
 from graphgonet_core.model.trained import TrainedModel
-from graphgonet_core.profiles import Data, Profiles, Unit, read_profiles
+from graphgonet_core.profiles import Cohort, Data, Profiles, Unit, read_profiles
 
 
 class Model(TrainedModel):
     """A trained ensemble. Get one from `load_model` or `train`. It is never changed, so threads can share it.
 
     Its methods take `data` in any form: a file, a folder or a list of files; a DataFrame with the genes in its
-    rows or its columns; one sample's Series; AnnData; or `Profiles`. The gene ids and the unit are recognised,
-    and `unit` overrides the latter. Data that do not suit the model raise `InputError`.
+    rows or its columns; one sample's Series; AnnData; `Profiles`; or a `Cohort`. The gene ids and the unit are
+    recognised, and `unit` overrides the latter. Data that do not suit the model raise `InputError`.
 
     Attributes:
         classes: the labels, in the order of the outputs. `card.class_names` has their full names.
@@ -42,9 +42,10 @@ class Model(TrainedModel):
         """The genes of a microarray model's probes. With it, numbered probes are not taken for Entrez ids."""
         return self.genes[["gene"]] if self.normaliser.kind == "probe" else None
 
-    def read(self, data: Data, *, unit: Unit | None = None) -> Profiles:
+    def read(self, data: Data | Cohort, *, unit: Unit | None = None) -> Profiles:
         """`read_profiles`, knowing the model's platform. Read once to use the same data in several calls."""
-        return read_profiles(data, unit=unit, probe_map=self.probe_map)
+        expression = data.profiles if isinstance(data, Cohort) else data
+        return read_profiles(expression, unit=unit, probe_map=self.probe_map)
 
     def predict(
         self,
@@ -74,7 +75,8 @@ class Model(TrainedModel):
         ['COADREAD', 'COADREAD']
         """
         explanations = self.explain_each(data, site=site, sex=sex, samples=samples, unit=unit)
-        return call_table(map(call_row, explanations)).set_index("sample")
+        calls = call_table(map(call_row, explanations))
+        return calls.drop(columns="sample").set_axis(_sample_index(data, calls["sample"].tolist()))
 
     def predict_proba(
         self,
@@ -92,7 +94,7 @@ class Model(TrainedModel):
         """
         explanations = self.explain_each(data, site=site, sex=sex, samples=samples, unit=unit)
         rows = [(each.sample, each.call.probabilities) for each in explanations]
-        index = pd.Index([sample for sample, _ in rows], name="sample")
+        index = _sample_index(data, [sample for sample, _ in rows])
         return pd.DataFrame([row for _, row in rows], index, pd.Index(self.classes, name="class"), float)
 
     def transform(self, data: Data, *, unit: Unit | None = None) -> pd.DataFrame:
@@ -103,7 +105,7 @@ class Model(TrainedModel):
         the term, and does not depend on the call. With the default recipe it rises with the term's genes.
         A sample without any value gets NaN. The columns are term ids: `terms` has their names.
         """
-        return self._by_term(self.read(data, unit=unit), self._activations)
+        return self._by_term(data, unit, self._activations)
 
     def relevances(self, data: Data, target: str | None = None, *, unit: Unit | None = None) -> pd.DataFrame:
         """Samples x terms: what each term adds to the score of the class `target`.
@@ -118,7 +120,7 @@ class Model(TrainedModel):
             label = target or prediction.call.label
             return self.term_relevances(prediction, label) if label else np.nan
 
-        return self._by_term(self.read(data, unit=unit), relevances)
+        return self._by_term(data, unit, relevances)
 
     def explain(
         self,
@@ -164,12 +166,20 @@ class Model(TrainedModel):
         return np.nan if prediction.profile.empty[0] else self.ensemble.activations(placement.x)
 
     def _by_term(
-        self, profiles: Profiles, row_of: Callable[[Prediction], np.ndarray | float]
+        self, data: Data, unit: Unit | None, row_of: Callable[[Prediction], np.ndarray | float]
     ) -> pd.DataFrame:
+        profiles = self.read(data, unit=unit)
         values = np.empty((len(profiles.samples), len(self.graph)), np.float32)
         for row, prediction in enumerate(self.predictions(profiles)):
             values[row] = row_of(prediction)
-        return pd.DataFrame(values, pd.Index(profiles.samples, name="sample"), self.terms.index)
+        return pd.DataFrame(values, _sample_index(data, list(profiles.samples)), self.terms.index)
+
+
+def _sample_index(data: Data, samples: list[str]) -> pd.Index:
+    """The samples' names. Where a DataFrame numbers them, they stay numbers, so that results align with it."""
+    axes = data.axes if isinstance(data, pd.DataFrame) else []
+    own = [axis for axis in axes if len(axis) == len(samples) and list(map(str, axis)) == samples]
+    return pd.Index(own[0] if own else samples, name="sample")
 
 
 def load_model(folder: str | Path | None = None) -> Model:

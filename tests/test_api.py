@@ -34,6 +34,11 @@ def test_every_form_of_the_data_gives_the_same_calls(demo_model, mixed_bag, prof
     pd.testing.assert_frame_equal(demo_model.predict(mixed_bag["B1"]), expected.loc[["B1"]])
 
 
+def test_results_align_with_a_frame_that_numbers_its_samples(demo_model, mixed_bag):
+    frame = mixed_bag.T.set_axis([30, 10, 20])
+    assert frame.join(demo_model.predict(frame)["label"])["label"].tolist() == ["COADREAD", "BRCA", None]
+
+
 def test_probabilities_are_labelled_and_capped(demo_model, leukaemia_model, leukaemia, profiles):
     table = demo_model.predict_proba(profiles)
     assert tuple(table) == demo_model.classes and table.idxmax(axis=1)["R1"] == "COADREAD"
@@ -41,7 +46,7 @@ def test_probabilities_are_labelled_and_capped(demo_model, leukaemia_model, leuk
     certain = replace(
         leukaemia_model, card=leukaemia_model.card.model_copy(update={"calibration": calibration})
     )
-    some = leukaemia.profiles.take([0, 127])
+    some = leukaemia.take([0, 127])
     table = certain.predict_proba(some)
     assert table.max(axis=1).tolist() == [0.999, 0.999] and table.sum(axis=1).tolist() == pytest.approx(
         [1, 1]

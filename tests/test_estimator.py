@@ -105,6 +105,11 @@ def test_it_works_in_a_pipeline_a_search_and_cross_validation(classifier, data):
     assert search.best_estimator_.model_.ensemble.selected == search.best_params_["terms"]
 
 
+def test_figures_of_test_patients_say_that_there_are_none(fitted):
+    with pytest.raises(gg.InputError, match="learnt from every sample"):
+        gg.class_term_chart(fitted.model_)
+
+
 def test_mistakes_name_their_mend(classifier, data):
     X, y = data
     with pytest.raises(gg.InputError, match="set_output"):

@@ -1,15 +1,14 @@
 """Result object in, figure out. Shared by the pages and the reports.
 
-`relevance_chart(explanation)` and `probability_chart(explanation)` give Plotly figures, and so does
-`gene_chart(explanation.term(term_id).genes.head(12))`. `subgraph_network(explanation)` gives a pyvis network,
-and `network_html(network)` a page that shows it offline.
+Each figure is one call from the top namespace: see docs/python-api.md. `network_html(network)` gives a page
+that shows a network offline.
 """
 
 from importlib import import_module
 from typing import Any
 
 _MODULES = {
-    "gene_chart": "patient",
+    "gene_chart": "sample_charts",
     "network_html": "network",
     "probability_chart": "patient",
     "relevance_chart": "relevance",

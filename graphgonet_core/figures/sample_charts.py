@@ -9,7 +9,9 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.explanation.key_genes import key_genes
 from graphgonet_core.explanation.neighbours import neighbours
 from graphgonet_core.explanation.sample import Explanation
-from graphgonet_core.figures.patient import gene_chart, placement_chart
+from graphgonet_core.explanation.term_detail import TermDetail
+from graphgonet_core.figures import patient
+from graphgonet_core.figures.model_charts import tested
 from graphgonet_core.figures.patient_map import patient_map_figure
 from graphgonet_core.figures.samples import comparison_chart, relevance_heat_map
 from graphgonet_core.figures.tables import compare, relevance_table
@@ -17,17 +19,27 @@ from graphgonet_core.interpretation.patient_map import patient_map
 from graphgonet_core.model.reference import Reference
 
 
-def key_gene_chart(explanation: Explanation, count: int = 12, *, versus: str | None = None) -> go.Figure:
-    """The `count` genes that carry most of a call's evidence, each beside its range in the called class.
+def gene_chart(
+    genes: Explanation | TermDetail | pd.DataFrame, count: int = 12, *, versus: str | None = None
+) -> go.Figure:
+    """Genes' expression in a sample, each beside its range in the called class.
 
-    With `versus`, they are the genes that speak for the call rather than for that class.
+    Args:
+        genes: an explanation, for the `count` genes that carry most of its evidence; `explanation.term(id)`, for
+            that term's first `count`; or any rows of such a term's `genes`.
+        versus: with an explanation, a class. The genes are then those for the call rather than for it.
     """
-    return gene_chart(key_genes(explanation, count, versus))
+    if isinstance(genes, Explanation):
+        genes = key_genes(genes, count, versus)
+    elif isinstance(genes, TermDetail):
+        genes = genes.genes.head(count)
+    return patient.gene_chart(genes)
 
 
 def neighbour_chart(explanation: Explanation) -> go.Figure:
     """A map of the model's test patients whose relevances are most like this sample's, coloured by diagnosis."""
-    return placement_chart(neighbours(explanation), explanation.model.card.class_names)
+    names = tested(explanation.model).card.class_names
+    return patient.placement_chart(neighbours(explanation), names)
 
 
 def cohort_chart(explanations: Sequence[Explanation], count: int = 25) -> go.Figure:

@@ -17,12 +17,11 @@ def calls(leukaemia_model, leukaemia):
     model, module_result, studies = leukaemia_model, Result.load(), Results.load(SHIPPED[1])
     b, t = model.explain(leukaemia.profiles.take([0, 127]))
     term, module = t.evidence.terms[0], module_result.module()
-    genes, word = t.term(term.id).genes.head(3), term.heading.split()[0]
+    word = term.heading.split()[0]
     return {
         "relevance_chart": ([t], word),
         "probability_chart": ([t], "%"),
-        "key_gene_chart": ([t], term.genes[0]),
-        "gene_chart": ([genes], genes["symbol"].iloc[0]),
+        "gene_chart": ([t], term.genes[0]),
         "subgraph_network": ([t], word),
         "neighbour_chart": ([t], "This sample"),
         "cohort_chart": ([[b, t], 4], t.sample),
@@ -60,6 +59,12 @@ def test_each_figure_is_one_call_and_can_be_saved(calls, tmp_path, name):
     arguments, text = calls[name]
     gg.save_figure(getattr(gg, name)(*arguments), tmp_path / "figure.svg")
     assert text in svg_text(tmp_path / "figure.svg")
+
+
+def test_a_terms_genes_can_be_given_whole_or_as_rows(calls):
+    (explanation,), _ = calls["gene_chart"]
+    detail = explanation.term(explanation.evidence.terms[0].id)
+    assert gg.gene_chart(detail, 3).to_json() == gg.gene_chart(detail.genes.head(3)).to_json()
 
 
 def bars(**layout):

@@ -42,7 +42,7 @@ def supported_shares(model: Model, explanations: Sequence[Explanation], labels: 
     rises = np.array(
         [logs[labels == label].mean(axis=0) - logs[labels != label].mean(axis=0) for label in classes]
     )
-    supported = over_representation(model.graph, rises) <= FALSE_DISCOVERY_RATE
+    supported = over_representation(model.graph, rises).false_discovery <= FALSE_DISCOVERY_RATE
     rows = {}
     for number, label in enumerate(classes):
         own = [each for each, truth in zip(explanations, labels, strict=True) if truth == label]
@@ -55,7 +55,7 @@ def supported_shares(model: Model, explanations: Sequence[Explanation], labels: 
 
 def halves_agree(model: Model, explanation: Explanation) -> float:
     selection = explanation.selection
-    parts = model.ensemble.relevances(selection) @ model.contrast(explanation.call.likeliest)
+    parts = model.ensemble.relevances(selection, model.contrast(explanation.call.likeliest))
     halves = np.array_split(np.arange(len(model.ensemble)), 2)
     return shared(
         *(

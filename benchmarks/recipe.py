@@ -23,9 +23,9 @@ from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.network.ensemble import Ensemble, Selection, rounded
 from graphgonet_core.network.members import train_members
 from graphgonet_core.profiles import Cohort
-from graphgonet_core.training.batches import find_batch_column
 from graphgonet_core.training.preparation import prepare
 from graphgonet_core.training.splits import split
+from graphgonet_core.validation.confounding import find_batch_column
 
 EXPECTED = json.loads(Path(__file__).with_name("expected_biology.json").read_text())["patterns"]
 DEFAULT, PAPER = RECIPES["default"], RECIPES["paper"]
@@ -34,7 +34,7 @@ ABLATIONS = {
     "The default recipe": DEFAULT,
     "No competition": replace(DEFAULT, competition=0),
     "No enrichment bounds": replace(DEFAULT, enrichment=False),
-    "Weights of either sign": replace(DEFAULT, non_negative=False),
+    "Weights of either sign": replace(DEFAULT, bounded=False),
     "Dense start": replace(DEFAULT, gene_sets=False),
     "Large terms keep their genes": replace(DEFAULT, max_genes=None),
     "Small terms not merged": replace(DEFAULT, min_genes=1),
@@ -100,7 +100,7 @@ def pooled(name: str, cohort: Cohort, recipes: Sequence[Recipe]) -> None:
         for recipe in recipes:
             _, normaliser, ensemble = fit(cohort, rows, recipe)
             selections = ensemble.select(normaliser.transform(cohort.profiles, test))
-            scores[recipe.name][test] = [ensemble.scores(kept) for kept in selections]
+            scores[recipe.name][test] = [kept.scores for kept in selections]
         x = Normaliser.fit(cohort.profiles, rows).transform(cohort.profiles)
         # The solution lies in the span of the training samples, so this change of basis is exact.
         sizes, vectors = np.linalg.eigh((x[rows] @ x[rows].T).astype(float))

@@ -102,7 +102,7 @@ class Model(TrainedModel):
 
         A term's activation is tanh of a weighted sum of its genes' standardised expression and its children's
         activations, averaged over the members. It runs from -1 to 1, is given whether or not a member selects
-        the term, and does not depend on the call. With the default recipe it rises with the term's genes.
+        the term, and does not depend on the call. With the default recipe it mostly rises with the term's genes.
         A sample without any value gets NaN. The columns are term ids: `terms` has their names.
         """
         return self._by_term(data, unit, self._activations)

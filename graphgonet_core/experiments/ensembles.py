@@ -81,7 +81,7 @@ def _metrics(model: TrainedModel, test: np.ndarray) -> EnsembleMetrics:
     ensemble, members, totals = model.ensemble, len(model.ensemble), term_totals(model)
     right = pairs = 0
     for selection, label in zip(ensemble.select(test), model.reference.patients["label"], strict=True):
-        right += (np.array(model.classes)[ensemble.scores(selection).argmax(axis=1)] == label).sum()
+        right += (np.array(model.classes)[selection.scores.argmax(axis=1)] == label).sum()
         choosers = np.bincount(selection.terms.ravel())
         pairs += (choosers * (choosers - 1)).sum()
     chances, commonest = members * len(test), totals.loc[totals["selections"].idxmax()]

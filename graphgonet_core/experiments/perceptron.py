@@ -43,6 +43,6 @@ def perceptron_calls(training: Labelled, validation: Labelled, test: np.ndarray,
         with torch.no_grad():
             if (loss := float(cross_entropy(logits(x_held), y_held))) < lowest - recipe.delta:
                 lowest, best_epoch, calls = loss, epoch, logits(x_test).argmax(1).numpy()
-        if epoch - best_epoch >= recipe.patience:
+        if recipe.patience and epoch - best_epoch >= recipe.patience:
             break
     return calls

@@ -91,7 +91,7 @@ def run_experiment(
     def new_rows(recipe: str) -> Iterator[dict[str, Any]]:
         if not (some := [run for run in missing if run.prepared_by == recipe]):
             return
-        data, normaliser, _ = prepare(
+        data, _, normaliser, _ = prepare(
             cohort, rows, ontology, RECIPES[recipe], seed=seed, batch_column=batch_column
         )
         test = normaliser.transform(cohort.profiles, test_rows)

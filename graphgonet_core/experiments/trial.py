@@ -1,6 +1,5 @@
 """One run: draw its training samples, train one classifier, and test it."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,13 @@ import pandas as pd
 from graphgonet_core.experiments.baselines import baseline_calls
 from graphgonet_core.experiments.plan import ALL, Run
 from graphgonet_core.network.backend import make_backend
-from graphgonet_core.network.data import FOLDS, TrainingSet, dropout_patterns
+from graphgonet_core.network.batch import Batch
+from graphgonet_core.network.data import FOLDS, TrainingSet
 from graphgonet_core.network.fitting import Trainer
 from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.recipes import RECIPES
-from graphgonet_core.network.step import Batch, forward, random_terms
+from graphgonet_core.network.sampler import dropout_patterns
+from graphgonet_core.network.step import forward, random_terms
 
 
 def score_run(run: Run, data: TrainingSet, test: np.ndarray, truth: np.ndarray, seed: int) -> dict[str, Any]:
@@ -44,7 +45,7 @@ def subsample(data: TrainingSet, size: int, seed: int) -> TrainingSet:
         # Each class's first sample comes before any second one; after that, classes keep their proportions.
         turn = by_class.cumcount() / by_class.transform("size")
         rows += list(shuffled[np.argsort(turn.to_numpy(), kind="stable")[:count]])
-    return replace(data, features=data.features[rows], labels=data.labels[rows], folds=data.folds[rows])
+    return data.take(np.array(rows))
 
 
 def network_calls(run: Run, data: TrainingSet, test: np.ndarray, seed: int) -> np.ndarray:
@@ -60,4 +61,5 @@ def network_calls(run: Run, data: TrainingSet, test: np.ndarray, seed: int) -> n
         batch = Batch(test, rows, noise, picks, None, None, chosen)
         parts.append(forward(backend, member.parameters, batch, count)[0])
     logits = np.concatenate(parts)[: len(test)]
-    return np.asarray(logits[:, 0] > 0, int) if data.outputs == 1 else logits.argmax(axis=1)
+    groups = np.asarray(logits[:, 0] > 0, int) if data.outputs == 1 else logits.argmax(axis=1)
+    return np.asarray(data.groups["class"].to_numpy()[groups])

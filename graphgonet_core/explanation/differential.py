@@ -8,6 +8,7 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.explanation.evidence import Evidence
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.model.calls import Call
+from graphgonet_core.model.class_names import is_normal
 from graphgonet_core.model.reference import Reference
 from graphgonet_core.model.trained import TrainedModel
 
@@ -25,10 +26,6 @@ class Rival:
     probability: float
     possible: bool
     evidence: Evidence
-
-
-def is_normal(label: str | None) -> bool:
-    return label is not None and label.upper() == "NORMAL"
 
 
 def also_possible(call: Call) -> list[str]:

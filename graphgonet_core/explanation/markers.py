@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.explanation.differential import is_normal
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.explanation.stains import STAINS, USUAL_STAINS
-from graphgonet_core.model.class_names import TCGA_NAMES
+from graphgonet_core.model.class_names import TCGA_NAMES, is_normal
 from graphgonet_core.model.gene_ranges import GeneRanges
-from graphgonet_core.model.normaliser import PSEUDOCOUNT, Normaliser
+from graphgonet_core.model.normaliser import Normaliser
 from graphgonet_core.profiles import gene_table, resolve_genes
 
 _UNREADABLE = ("empty", "few_genes", "other_platform")
@@ -152,7 +151,7 @@ def _parting_stains(levels: Sequence[Level], label: str, others: Sequence[str]) 
 def _scale(normaliser: Normaliser, ranges: Sequence[Range]) -> tuple[float, float]:
     if normaliser.prescaled:
         return min([0.0, *(each.low for each in ranges)]), max([1.0, *(each.high for each in ranges)])
-    return float(np.log2(PSEUDOCOUNT)), max([_LEAST_TOP, *(each.high for each in ranges)])
+    return float(np.log2(normaliser.pseudocount)), max([_LEAST_TOP, *(each.high for each in ranges)])
 
 
 @lru_cache(maxsize=8)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from graphgonet_core.model.headings import LeadingGenes, expression_of, heading, leading_genes, rival_of
+from graphgonet_core.model.headings import LeadingGenes, heading, leading_genes, rival_of
 from graphgonet_core.model.predictor import Prediction
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.network.tracing import Trace, trace
@@ -29,7 +29,7 @@ class Question:
     @property
     def relevances(self) -> np.ndarray:
         """(members, terms kept), like the selection."""
-        return np.asarray(self.model.ensemble.relevances(self.prediction.selection) @ self._contrast)
+        return self.model.ensemble.relevances(self.prediction.selection, self._contrast)
 
     @cached_property
     def supported(self) -> np.ndarray:
@@ -52,7 +52,7 @@ class Question:
 
     def expression_of(self, label: str) -> tuple[np.ndarray, np.ndarray]:
         """A class's standardised mean and standard deviation, in the organ that stands for it in this sample."""
-        return expression_of(self.model, label, self._tissue(label))
+        return self.model.expression_of(label, self._tissue(label))
 
     def trace(self, terms: Sequence[int] | np.ndarray) -> Trace:
         return trace(self.model.ensemble, self.prediction.placement.x, self.prediction.selection, terms)
@@ -72,5 +72,4 @@ class Question:
         ]
 
     def _tissue(self, label: str) -> str | None:
-        call = self.prediction.call
-        return call.tissue if label == call.label else None
+        return self.model.tissue_for(self.prediction, label)

@@ -87,7 +87,7 @@ def compare(first: Explanation, second: Explanation, count: int = 14) -> pd.Data
     contrast = model.contrast(target, versus)
     table = model.graph.terms[["name"]].rename_axis("id")
     for column, each in [("first", first), ("second", second)]:
-        parts = model.ensemble.relevances(each.selection) @ contrast / len(model.ensemble)
+        parts = model.ensemble.relevances(each.selection, contrast) / len(model.ensemble)
         table[column] = np.bincount(each.selection.terms.ravel(), parts.ravel(), len(table))
     strength = table[["first", "second"]].abs().max(axis=1)
     top = table.loc[strength[strength > 0].nlargest(count).index]

@@ -6,11 +6,11 @@ from importlib.metadata import version
 
 import numpy as np
 
-from graphgonet_core.explanation.differential import also_possible, is_normal
+from graphgonet_core.explanation.differential import also_possible
 from graphgonet_core.explanation.markers import Panel
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.model.calls import Call, Cause, Status
-from graphgonet_core.model.class_names import TCGA_NAMES
+from graphgonet_core.model.class_names import TCGA_NAMES, is_normal
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.profiles import Unit
 

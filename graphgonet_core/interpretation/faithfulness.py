@@ -29,8 +29,6 @@ def faithfulness(explanations: Sequence[Explanation], *, seed: int = 0) -> Faith
         variants = np.stack([x, x, x])
         variants[1, genes] = variants[2, rng.choice(len(x), len(genes), replace=False)] = 0
         contrast = model.contrast(explanation.call.likeliest)
-        scores = [
-            model.ensemble.scores(kept).mean(axis=0) @ contrast for kept in model.ensemble.select(variants)
-        ]
+        scores = [kept.scores.mean(axis=0) @ contrast for kept in model.ensemble.select(variants)]
         rows.append([len(genes), scores[0], scores[0] - scores[1], scores[0] - scores[2]])
     return Faithfulness(len(rows), *np.mean(rows, axis=0).tolist())

@@ -82,6 +82,8 @@ def learning_curves(curves: pd.DataFrame) -> pd.DataFrame:
 
 def stopping_rule(recipe: Recipe) -> str:
     """Which epoch of a member is kept, as `network.fitting` decides it."""
+    if recipe.patience is None:
+        return f"Every member is trained for {recipe.epochs} epochs and kept as it is after the last."
     first = math.ceil(recipe.epochs * max(recipe.narrowing, 1 - recipe.annealing if recipe.annealing else 0))
     start = f"From epoch {first} on, a" if first > 1 else "A"
     margin = f"less than {-recipe.delta:g} above" if recipe.delta < 0 else f"more than {recipe.delta:g} below"

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from graphgonet_core.model.calls import Calibration
+from graphgonet_core.model.calibration import Calibration
 from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.validation.summary import CrossValidation
 
@@ -29,6 +29,9 @@ class Card(BaseModel):
     cross_validation: CrossValidation | None = None  # a model of format 1 has none
     # For a label, the classes that are taken for it and are too small to calibrate or were left out.
     mistaken_small_classes: dict[str, tuple[str, ...]] = {}
+
+    def __repr__(self) -> str:
+        return f"<Card {self.name!r}: {len(self.class_names)} classes, {self.recipe.name} recipe>"
 
     @property
     def no_better_than_chance(self) -> bool:

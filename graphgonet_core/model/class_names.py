@@ -54,6 +54,11 @@ OTHER_CANCERS = (
 _COLORECTAL = {"COAD", "READ", "COADREAD"}
 
 
+def is_normal(label: str | None) -> bool:
+    """Whether a label stands for normal tissue."""
+    return label is not None and label.upper() == "NORMAL"
+
+
 def are_tcga_codes(labels: Iterable[str]) -> bool:
     """Whether all labels are TCGA's, and more than one is a tumour's: elsewhere "BRCA" may be a mutation and
     "ACC" an adenoid cystic carcinoma."""

@@ -47,4 +47,4 @@ class GeneRanges:
         return pd.DataFrame({name: self._log2(self.arrays[name][number]) for name in CENTILES})
 
     def _log2(self, standardised: np.ndarray) -> pd.Series:
-        return self.normaliser.table["mean"] + self.normaliser.table["scale"] * standardised
+        return pd.Series(self.normaliser.log2(standardised), self.normaliser.features)

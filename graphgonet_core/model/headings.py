@@ -46,11 +46,6 @@ def rival_of(model: "TrainedModel", label: str, versus: str | None = None) -> st
     return versus
 
 
-def expression_of(model: "TrainedModel", label: str, tissue: str | None) -> tuple[np.ndarray, np.ndarray]:
-    mean, sd = (model.class_expression[name][model.classes.index(label)] for name in ("mean", "sd"))
-    return mean.astype(np.float32), sd.astype(np.float32)
-
-
 def leading_genes(
     model: "TrainedModel", traced: Trace, rises: np.ndarray, measured: np.ndarray
 ) -> list[LeadingGenes]:
@@ -93,7 +88,7 @@ def headings(
     supported = model.supported(label, tissue)[terms]
     if rival := rival_of(model, label):
         supported = supported | model.supported(rival)[terms]
-    profile = expression_of(model, label, tissue)[0]
+    profile = model.expression_of(label, tissue)[0]
     (selection,) = model.ensemble.select([profile])
     genes = []
     for start in range(0, len(terms), TERMS_AT_ONCE):

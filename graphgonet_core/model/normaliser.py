@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from graphgonet_core.profiles import Profiles
 
 # Expression is put on a scale where a typical anchor gene reads 1,000, before the pseudocount is added.
 ANCHOR_LEVEL = 1000.0
-PSEUDOCOUNT = 4.0
+PSEUDOCOUNT = 4.0  # unless a recipe has its own
 FIT_SAMPLES = 3000  # enough to fix a median, a mean and a spread per gene
 CELLS_AT_ONCE = 1_000_000
 PLATFORMS = {"gene": "gene-level expression", "probe": "microarray probe sets"}
@@ -26,7 +27,7 @@ class Normaliser:
     A sample's size factor is a line in log transcript length, fitted to its log ratios to the cohort's
     median profile over stable, well-expressed "anchor" genes. The intercept removes sequencing depth and
     the slope removes any division by length, so counts, CPM, TPM and FPKM of a sample come out alike.
-    Then x = (log2(value / size factor + 4) - mean) / scale. No step looks at another sample.
+    Then x = (log2(value / size factor + pseudocount) - mean) / scale. No step looks at another sample.
 
     `table` has a row a feature: `log_length` (centred), `reference` (the median profile's log2 at an anchor,
     NaN elsewhere), `mean` and `scale`.
@@ -35,6 +36,7 @@ class Normaliser:
     table: pd.DataFrame
     kind: str
     prescaled: bool
+    pseudocount: float = PSEUDOCOUNT
 
     @property
     def features(self) -> pd.Index:
@@ -48,6 +50,7 @@ class Normaliser:
         *,
         features: pd.Index | None = None,
         damping: float = 0.5,
+        pseudocount: float = PSEUDOCOUNT,
     ) -> Self:
         """Learn from the given rows. Features that are constant or mostly missing there are left out.
 
@@ -68,7 +71,7 @@ class Normaliser:
         table = pd.DataFrame({"log_length": log_length - log_length.mean()}).reindex(names).fillna(0.0)
         prescaled = profiles.unit == "scaled"
         table = table.assign(reference=np.nan if prescaled else _anchor_reference(values)).astype(np.float32)
-        partial = cls(table, profiles.kind, prescaled)
+        partial = cls(table, profiles.kind, prescaled, pseudocount)
         for block in _blocks(*values.shape):
             values[block] = partial._log_expression(values[block])
         spread = np.nanstd(values, axis=0)
@@ -81,17 +84,47 @@ class Normaliser:
         """Samples x features, float32. A gene that a sample lacks gets `missing`; 0 is the cohort's mean."""
         self.check_platform(profiles)
         rows = np.arange(len(profiles.samples)) if rows is None else np.asarray(rows)
-        columns = profiles.features.get_indexer(self.features)
-        mean, scale = self.table["mean"].to_numpy(), self.table["scale"].to_numpy()
+        columns = self.columns(profiles)
+        mean, scale = self._moments
         result = np.empty((len(rows), len(columns)), np.float32)
         for block in _blocks(*result.shape):
             x = (self._log_expression(_aligned(profiles, rows[block], columns)) - mean) / scale
             result[block] = np.where(np.isfinite(x), x, missing)
         return result
 
+    def columns(self, profiles: Profiles) -> np.ndarray:
+        """Each feature's position in `profiles`, or -1. Files of one pipeline share theirs, so the last is kept."""
+        known, columns = self._last[0]
+        if not profiles.features.equals(known):
+            columns = profiles.features.get_indexer(self.features)
+            self._last[0] = profiles.features, columns
+        return columns
+
+    def for_levels(self, genes: pd.Index) -> "Normaliser":
+        """One that gives log2(level + 1) of the anchors, and after them of `genes`, without standardising."""
+        anchors = self.table[self.table["reference"].notna()]
+        log_length = np.log2(gene_table()["length"])
+        log_length -= (log_length.reindex(anchors.index) - anchors["log_length"]).median()
+        others = pd.DataFrame({"log_length": log_length.reindex(genes.difference(anchors.index)).fillna(0)})
+        table = pd.concat([anchors, others]).assign(mean=0, scale=1).astype(np.float32)
+        return replace(self, table=table, pseudocount=1.0)
+
+    def log2(self, standardised: np.ndarray) -> np.ndarray:
+        """Undo the standardising, along the last axis."""
+        mean, scale = self._moments
+        return np.asarray(standardised * scale + mean)
+
+    @cached_property
+    def _last(self) -> list[tuple[pd.Index, np.ndarray]]:
+        return [(self.features, np.arange(len(self.features)))]
+
+    @cached_property
+    def _moments(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.table["mean"].to_numpy(), self.table["scale"].to_numpy()
+
     def details(self) -> dict[str, Any]:
         """What, beside `table`, has to be saved: `Normaliser(table, **details)` restores it."""
-        return {"kind": self.kind, "prescaled": self.prescaled}
+        return {"kind": self.kind, "prescaled": self.prescaled, "pseudocount": self.pseudocount}
 
     def _log_expression(self, values: np.ndarray) -> np.ndarray:
         if self.prescaled:
@@ -106,7 +139,9 @@ class Normaliser:
         offset = seen * (log_length[anchors] - centre)
         slope = (offset * ratio).sum(1, keepdims=True) / ((offset**2).sum(1, keepdims=True) + 1e-3)
         level = (seen * ratio).sum(1, keepdims=True) / count
-        return np.log2(np.maximum(values, 0) * np.exp2(slope * (centre - log_length) - level) + PSEUDOCOUNT)
+        return np.log2(
+            np.maximum(values, 0) * np.exp2(slope * (centre - log_length) - level) + self.pseudocount
+        )
 
     def check_platform(self, profiles: Profiles) -> None:
         if profiles.kind != self.kind:
@@ -117,12 +152,14 @@ class Normaliser:
         if profiles.unit == "scaled" and not self.prescaled:
             raise InputError(
                 f"The values look standardised or scaled ({profiles.receipt.unit_reason}), and the model "
-                "needs measured expression. Give counts, CPM, TPM, FPKM or intensities, or their logs."
+                "needs measured expression. Give counts, CPM, TPM, FPKM or intensities, or their logs.",
+                "unit",
             )
         if self.prescaled and profiles.unit != "scaled":
             raise InputError(
                 "The model was trained on prescaled values, and this file holds measured expression. "
-                "Scale it as the training matrix was; if it already is, set the unit to 'scaled'."
+                "Scale it as the training matrix was; if it already is, set the unit to 'scaled'.",
+                "unit",
             )
 
 

@@ -1,19 +1,25 @@
 """From profiles to calls."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from graphgonet_core.errors import InputError
+from graphgonet_core.io.sources import listing
 from graphgonet_core.model.atlas import Atlas, Placement
-from graphgonet_core.model.calls import MIN_COVERAGE, Call, Caller, too_few_genes
+from graphgonet_core.model.caller import MIN_COVERAGE, Caller, too_few_genes
+from graphgonet_core.model.calls import Call
 from graphgonet_core.model.card import Card
-from graphgonet_core.model.class_names import unnamed_types
+from graphgonet_core.model.class_names import is_normal, unnamed_types
 from graphgonet_core.model.clinical import Clinical
+from graphgonet_core.model.leads import Leads
 from graphgonet_core.model.normaliser import Normaliser
+from graphgonet_core.model.organs import organ_name
+from graphgonet_core.model.signs import SignReader
+from graphgonet_core.model.sites import STAND_INS
 from graphgonet_core.network.ensemble import Ensemble, Selection
 from graphgonet_core.ontology.graph import TermGraph
 from graphgonet_core.profiles import Profiles, Receipt
@@ -52,6 +58,7 @@ class Predictor:
     normaliser: Normaliser
     ensemble: Ensemble
     atlas: Atlas
+    leads: Leads | None
 
     @property
     def graph(self) -> TermGraph:
@@ -68,7 +75,15 @@ class Predictor:
     @cached_property
     def sites(self) -> tuple[str, ...]:
         """The tissues that the model has seen, and so can be told to expect around a biopsy."""
-        return tuple(sorted(set(self.atlas.groups["tissue"]) - {""}))
+        tissues = set(self.atlas.groups["tissue"]) - {""}
+        return tuple(sorted(tissues | {site for site, others in STAND_INS.items() if tissues & set(others)}))
+
+    def find_site(self, text: str) -> str:
+        """The one of `sites` that is meant, as "colorectum" by "Colon". Raises `InputError` if there is none."""
+        if site := {organ_name(site): site for site in self.sites}.get(organ_name(text)):
+            return site
+        known = f"It knows {listing(self.sites, 60)}." if self.sites else "It was trained without tissues."
+        raise InputError(f"The model does not know the site {text!r}. {known} Or leave the site out.", "site")
 
     @cached_property
     def unnamed_types(self) -> tuple[str, ...]:
@@ -79,22 +94,33 @@ class Predictor:
         self, profiles: Profiles, rows: np.ndarray | None = None, clinical: Sequence[Clinical] | None = None
     ) -> Iterator[Prediction]:
         """A prediction for each sample, or for those at `rows`. `clinical` has an entry for every sample."""
-        self.normaliser.check_platform(profiles)
-        if (coverage := self.graph.features.isin(profiles.features).mean()) < MIN_COVERAGE:
-            raise InputError(too_few_genes(coverage), kind="too_few_genes")
-        rows = np.arange(len(profiles.samples)) if rows is None else rows
+        rows = np.arange(len(profiles.samples)) if rows is None else np.asarray(rows)
+        known = [self._understood(clinical[row]) if clinical else Clinical() for row in rows.tolist()]
         other_platform = profiles.unit.endswith("intensity") != self.card.unit.endswith("intensity")
+        for row, placement, details in zip(
+            rows.tolist(), self.placements(profiles, rows), known, strict=True
+        ):
+            (selection,) = self.ensemble.select([placement.x])
+            (signs,) = self._sign_reader.read(profiles, np.array([row]))
+            scores, organ = selection.scores.mean(axis=0), self.ensemble.normal_organ(selection)
+            call = self._caller(scores, organ, placement, signs, details, other_platform=other_platform)
+            yield Prediction(profiles.samples[row], call, details, profiles.take([row]), placement, selection)
+
+    def placements(self, profiles: Profiles, rows: np.ndarray) -> Iterator[Placement]:
+        """The features of the samples at `rows`, completed, and their places in the atlas."""
+        self.normaliser.check_platform(profiles)
+        found = self.normaliser.columns(profiles) >= 0
+        if found.mean() < MIN_COVERAGE:
+            raise InputError(too_few_genes(int(found.sum()), len(found)), kind="too_few_genes")
         for start in range(0, len(rows), SAMPLES_AT_ONCE):
             some = rows[start : start + SAMPLES_AT_ONCE]
-            placements = self.atlas.place(self.normaliser.transform(profiles, some, missing=np.nan))
-            selections = self.ensemble.select(placement.x for placement in placements)
-            for row, placement, selection in zip(some, placements, selections, strict=True):
-                scores = self.ensemble.scores(selection).mean(axis=0)
-                call = self._caller(scores, placement, other_platform=other_platform)
-                known = clinical[row] if clinical else Clinical()
-                yield Prediction(
-                    profiles.samples[row], call, known, profiles.take([row]), placement, selection
-                )
+            features = self.normaliser.transform(profiles, some, missing=np.nan)
+            features[profiles.take(some).empty] = np.nan
+            yield from map(self.atlas.place, features)
+
+    def tissue_for(self, prediction: Prediction, label: str) -> str | None:
+        """The organ that stands for a class in this sample, if the class is normal tissue of several."""
+        return (self.ensemble.normal_organ(prediction.selection) or None) if is_normal(label) else None
 
     def contrast(self, target: str, versus: str | None = None) -> np.ndarray:
         """The weights that turn the classes' scores into that of `target`, or of `target` less `versus`."""
@@ -108,7 +134,7 @@ class Predictor:
     def term_relevances(self, prediction: Prediction, target: str | None = None) -> np.ndarray:
         """Every term's mean relevance for a class (by default the likeliest), in the graph's order."""
         selection = prediction.selection
-        parts = self.ensemble.relevances(selection) @ self.contrast(target or prediction.call.likeliest)
+        parts = self.ensemble.relevances(selection, self.contrast(target or prediction.call.likeliest))
         return np.bincount(selection.terms.ravel(), parts.ravel(), len(self.graph)) / len(self.ensemble)
 
     def term_number(self, term_id: str) -> int:
@@ -116,6 +142,13 @@ class Predictor:
             raise InputError(f"The model's graph has no term {term_id!r}.")
         return int(self.graph.terms.index.get_loc(term_id))
 
+    def _understood(self, clinical: Clinical) -> Clinical:
+        return replace(clinical, site=self.find_site(clinical.site)) if clinical.site else clinical
+
     @cached_property
     def _caller(self) -> Caller:
-        return Caller(self.card.class_names, self.atlas, self.card.calibration)
+        return Caller(self.card, self.atlas, self.leads)
+
+    @cached_property
+    def _sign_reader(self) -> SignReader:
+        return SignReader(self.normaliser)

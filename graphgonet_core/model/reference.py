@@ -53,7 +53,7 @@ class Reference:
             if label not in model.classes:
                 continue
             number, kept = model.classes.index(label), prediction.selection.terms.ravel()
-            parts = ensemble.relevances(prediction.selection)[..., number].ravel()
+            parts = ensemble.relevances(prediction.selection, model.contrast(label)).ravel()
             sums[:, number] += [
                 np.bincount(kept, part, terms) for part in (parts > 0, parts <= 0, parts, abs(parts))
             ]

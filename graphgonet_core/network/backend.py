@@ -6,6 +6,7 @@ import numpy as np
 
 from graphgonet_core.errors import InputError
 from graphgonet_core.network import kernels
+from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.parameters import Parameters
 from graphgonet_core.ontology.graph import TermGraph
@@ -23,8 +24,8 @@ class Backend(Protocol):
 
     def numpy(self, values: Any) -> np.ndarray: ...
 
-    def propagate(self, parameters: Parameters, features: Any, rows: Any, noise: Any, picks: Any) -> Any:
-        """(members, terms, 64) values before tanh, for inputs features[rows, gene] * noise[picks[gene]]."""
+    def propagate(self, parameters: Parameters, batch: Batch) -> Any:
+        """(members, terms, 64) values before tanh."""
 
     def select(self, pre: Any, count: int) -> tuple[Any, Any]:
         """(members, 64, count): the terms of largest |pre|, with ties to the lower index, and their values."""
@@ -66,6 +67,7 @@ class NumbaBackend:
     def __init__(self, graph: TermGraph, members: int) -> None:
         self._wiring, self._members, terms = wiring_of(graph), range(members), len(graph)
         self._x = aligned(members, len(graph.features), WIDTH)
+        self._gathering = aligned(2, kernels.GENES_AT_ONCE, WIDTH)
         self._pre, self._h = aligned(members, terms, WIDTH), aligned(members, terms, WIDTH)
         self._gain = np.ones(terms, np.float32)
         self._scratch = aligned(2, terms, WIDTH, dtype=np.int32)
@@ -80,10 +82,15 @@ class NumbaBackend:
 
     numpy = array
 
-    def propagate(self, parameters: Parameters, features: Any, rows: Any, noise: Any, picks: Any) -> Any:
+    def propagate(self, parameters: Parameters, batch: Batch) -> Any:
         weights, bias, mix = parameters[:3]
         for m in self._members:
-            kernels.gather(features, rows[m], noise, picks[m], self._x[m])
+            inputs = (batch.features, batch.rows[m], batch.noise, batch.picks[m])
+            if batch.tables is None or batch.draw is None:
+                kernels.gather(*inputs, self._x[m])
+            else:
+                draw = tuple(part[m] for part in batch.draw)
+                kernels.gather_augmented(*inputs, tuple(batch.tables), draw, self._gathering, self._x[m])
             own = (weights[m], self._gain, bias[m], mix[m])
             kernels.propagate(self._wiring, own, self._x[m], self._pre[m], self._h[m])
         return self._pre

@@ -1,98 +1,116 @@
-"""What members are trained on, and the batches that each draws from it."""
+"""What members are trained on."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.recipes import Recipe
-from graphgonet_core.network.step import Batch, random_terms
 from graphgonet_core.ontology.graph import TermGraph
 
+T = TypeVar("T")
 FOLDS = 5
-PATTERNS = 1024
-_SHIFTS = 65536
+REFERENCE = -1  # the fold of a reference profile: every member learns from it, and none is scored on it
+
+
+@dataclass(frozen=True, eq=False)
+class Origins:
+    """Where the samples come from, which is what mixtures and laboratories' shifts are drawn from."""
+
+    normal_class: int | None
+    organs: np.ndarray  # (samples,) names, or ""
+    sources: np.ndarray  # (samples,) a number for each study or batch
+    log_totals: np.ndarray  # (samples,) log2 of the normalised values' sum
+    mean: np.ndarray  # (features,): the log2 value that standardising took off
+    floor: float  # the log2 value of a gene without reads
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return replace(
+            self, organs=self.organs[rows], sources=self.sources[rows], log_totals=self.log_totals[rows]
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """Member m leaves out fold m mod 5. That fold stops it early, and later calibrates the ensemble."""
+    """Member m leaves out fold m mod 5, which later calibrates the ensemble.
+
+    The network has an output for each *group*: a class or, where there are more than two classes, normal tissue
+    of one organ.
+    """
 
     graph: TermGraph
     features: np.ndarray  # (samples, graph.features), standardised
     scale: np.ndarray  # (graph.features,): log2 units to one standardised unit
     labels: np.ndarray  # (samples,) class numbers
-    folds: np.ndarray  # (samples,) 0 to 4
+    folds: np.ndarray  # (samples,) 0 to 4, or REFERENCE
     classes: int
+    origins: Origins | None = None  # None if the samples are to be learnt as they are
 
     def __sizeof__(self) -> int:
         """joblib sends an argument to a Dask cluster once, and not with every job, if it is seen to be large."""
         return self.features.nbytes
 
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return replace(
+            self,
+            features=self.features[rows],
+            labels=self.labels[rows],
+            folds=self.folds[rows],
+            origins=self.origins.take(rows) if self.origins else None,
+        )
+
+    def once(self, function: Callable[..., T], *arguments: Any) -> T:
+        """`function(self, *arguments)`, worked out for the first member that asks and kept for the others."""
+        if (key := (function, arguments)) not in self._derived:
+            self._derived[key] = function(self, *arguments)
+        return self._derived[key]
+
+    @cached_property
+    def normal(self) -> np.ndarray:
+        """The mask of the samples of normal tissue."""
+        return np.asarray(self.labels == (self.origins.normal_class if self.origins else None))
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Each group's `class` number and `tissue`, which is "" but for an organ of normal tissue."""
+        keys = {(number, "") for number in range(self.classes)}
+        keys -= {(number, "") for number in self.labels[self.normal][:1]}
+        return pd.DataFrame(sorted(keys | set(self._keys)), columns=["class", "tissue"])
+
+    @cached_property
+    def group_of(self) -> np.ndarray:
+        """Each sample's group."""
+        return np.asarray(pd.MultiIndex.from_frame(self.groups).get_indexer(self._keys))
+
     @property
     def outputs(self) -> int:
-        return 1 if self.classes == 2 else self.classes
+        return 1 if self.classes == 2 else len(self.groups)
 
     def held_out(self, member: int) -> np.ndarray:
         """The mask of the samples that a member does not train on."""
         return np.asarray(self.folds == member % FOLDS)
 
+    def group_means(self, rows: np.ndarray) -> np.ndarray:
+        """Groups x features: the standardised mean of the samples under the mask `rows`, or 0 without any."""
+        in_group = (self.group_of == np.arange(len(self.groups))[:, None]) & rows
+        sizes = np.maximum(in_group.sum(axis=1, dtype=np.float32), 1)
+        return np.asarray(sparse.csr_array(in_group, dtype=np.float32) @ self.features / sizes[:, None])
+
     def steps(self, recipe: Recipe) -> int:
         """Steps an epoch. It is the same for all members, so that they can be trained in one call."""
         return max(recipe.min_steps, math.ceil(len(self.labels) * (1 - 1 / FOLDS) / WIDTH))
 
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        return {}
 
-def dropout_patterns(rate: float) -> np.ndarray:
-    """Rows of 64 dropout factors. Picking a row for each gene costs far less than a random number a value."""
-    kept = np.random.default_rng(0).random((PATTERNS, WIDTH)) >= rate
-    patterns = np.ones((PATTERNS + 1, WIDTH), np.float32)  # the last row leaves the inputs as they are
-    patterns[:PATTERNS] = kept / (1 - rate)
-    return patterns
-
-
-class Sampler:
-    """One member's batches, as NumPy arrays without the members' axis, `features` or `noise`."""
-
-    def __init__(self, data: TrainingSet, recipe: Recipe, member: int, rng: np.random.Generator) -> None:
-        self._data, self._recipe, self._rng = data, recipe, rng
-        self._train, self._held_out = (
-            np.flatnonzero(~data.held_out(member)),
-            np.flatnonzero(data.held_out(member)),
-        )
-        sizes = np.bincount(data.labels[self._train], minlength=data.classes)
-        self._balance = (1 / np.maximum(sizes, 1)).astype(np.float32)[data.labels]
-        self._targets = np.eye(data.classes, dtype=np.float32)[data.labels, -data.outputs :]
-        self._picks = rng.integers(PATTERNS, size=len(data.scale) + _SHIFTS, dtype=np.int32)
-
-    def epoch(self) -> Iterator[Batch]:
-        recipe, rng, size = self._recipe, self._rng, self._data.steps(self._recipe) * WIDTH
-        if recipe.oversampling:
-            odds = self._balance[self._train].astype(float) ** recipe.oversampling
-            order = rng.choice(self._train, size, p=odds / odds.sum())
-        else:
-            order = np.resize(rng.permutation(self._train), size)
-        for rows in order.reshape(-1, WIDTH):
-            weights = self._balance[rows] ** (1 - recipe.oversampling)
-            targets = self._targets[rows] * (1 - recipe.smoothing) + recipe.smoothing / self._data.classes
-            picks = self._picks[rng.integers(_SHIFTS) :][: len(self._data.scale)]
-            yield Batch(None, rows, None, picks, targets, weights / weights.sum(), self._terms(rng))
-
-    def validation(self) -> Iterator[Batch]:
-        """Batches whose weights add up to 1 over all of them. Every member gets as many, padded with weight 0."""
-        size = math.ceil(np.bincount(self._data.folds).max() / WIDTH) * WIDTH
-        order = np.resize(self._held_out, size)
-        weights = self._balance[order] * (np.arange(size) < len(self._held_out))
-        weights /= max(weights.sum(), 1e-12)
-        picks, rng = np.full(len(self._data.scale), PATTERNS, np.int32), np.random.default_rng(0)
-        for rows, share in zip(order.reshape(-1, WIDTH), weights.reshape(-1, WIDTH), strict=True):
-            yield Batch(None, rows, None, picks, self._targets[rows], share, self._terms(rng))
-
-    def _terms(self, rng: np.random.Generator) -> np.ndarray | None:
-        terms = len(self._data.graph)
-        return (
-            random_terms(rng, terms, self._recipe.selected(terms))
-            if self._recipe.selection == "random"
-            else None
-        )
+    @cached_property
+    def _keys(self) -> list[tuple[int, str]]:
+        organs = self.origins.organs if self.origins and self.classes > 2 else ""
+        return list(zip(self.labels.tolist(), np.where(self.normal, organs, "").tolist(), strict=True))

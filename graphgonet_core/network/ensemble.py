@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from graphgonet_core.network import kernels
 from graphgonet_core.network.backend import aligned, wiring_of
@@ -19,26 +20,34 @@ from graphgonet_core.ontology.graph import TermGraph
 
 @dataclass(frozen=True)
 class Selection:
-    """What each member kept for one sample. Both arrays are (members, terms kept)."""
+    """What each member kept for one sample, and the scores that come of it."""
 
-    terms: np.ndarray
+    terms: np.ndarray  # (members, terms kept)
     activations: np.ndarray
+    groups: np.ndarray  # (classes,): the group that stands for each class, which is its best-scoring one
+    scores: np.ndarray  # (members, classes): each member's relevances plus its bias
 
 
 class Ensemble:
     """Members side by side, 64 at a time, for one sample at a time: no result depends on another sample.
 
     `arrays` have the members as their last axis. `weights` and `output` are bytes, to be multiplied by their
-    term's `gain` and `output_gain`.
+    term's `gain` and `output_gain`. `groups` has each output's `class` number and, for an organ, its `tissue`.
     """
 
-    def __init__(self, graph: TermGraph, arrays: Mapping[str, np.ndarray], recipe: Recipe) -> None:
-        self.graph, self.arrays, self.recipe, self.selected = (
-            graph,
-            arrays,
-            recipe,
-            recipe.selected(len(graph)),
-        )
+    def __init__(
+        self,
+        graph: TermGraph,
+        arrays: Mapping[str, np.ndarray],
+        recipe: Recipe,
+        groups: pd.DataFrame | None = None,
+    ) -> None:
+        self.graph, self.arrays, self.recipe = graph, arrays, recipe
+        self.selected = recipe.selected(len(graph))
+        plain = {"class": range(max(2, len(arrays["offset"]))), "tissue": ""}
+        self.groups = pd.DataFrame(plain) if groups is None else groups
+        self._in_class = self.groups["class"].to_numpy() == np.unique(self.groups["class"])[:, None]
+        self._tissues = self.groups["tissue"].tolist()
         self.wiring = wiring_of(graph)
         self._spans = [slice(start, min(start + WIDTH, len(self))) for start in range(0, len(self), WIDTH)]
         self.blocks = [
@@ -47,20 +56,23 @@ class Ensemble:
         ]
 
     @classmethod
-    def of(cls, graph: TermGraph, members: Sequence[Mapping[str, np.ndarray]], recipe: Recipe) -> Self:
+    def of(
+        cls,
+        graph: TermGraph,
+        members: Sequence[Mapping[str, np.ndarray]],
+        recipe: Recipe,
+        groups: pd.DataFrame | None = None,
+    ) -> Self:
         """Gather members that have been `rounded`."""
-        return cls(
-            graph,
-            {name: np.stack([member[name] for member in members], axis=-1) for name in members[0]},
-            recipe,
-        )
+        arrays = {name: np.stack([member[name] for member in members], axis=-1) for name in members[0]}
+        return cls(graph, arrays, recipe, groups)
 
     def __len__(self) -> int:
         return int(self.arrays["mix"].shape[-1])
 
     def subset(self, members: Sequence[int] | np.ndarray) -> "Ensemble":
         arrays = {name: array.take(members, axis=-1) for name, array in self.arrays.items()}
-        return Ensemble(self.graph, arrays, self.recipe)
+        return Ensemble(self.graph, arrays, self.recipe, self.groups)
 
     def parameters(self) -> Parameters:
         """The members' weights as floats, for `LiteralNetwork` or for study."""
@@ -73,14 +85,13 @@ class Ensemble:
     def sigmoid(self) -> bool:
         return len(self.arrays["offset"]) == 1
 
-    @cached_property
-    def bias(self) -> np.ndarray:
-        """(members, classes): the part of each class's score that no term accounts for."""
-        return self._by_class(self.arrays["offset"].T.astype(np.float64))
-
     def bias_of(self, selection: Selection) -> np.ndarray:
         """(members, classes): the part of each class's score that no term accounts for."""
-        return self.bias
+        return np.asarray(self._offset @ self._to_classes(selection.groups))
+
+    def normal_organ(self, selection: Selection) -> str:
+        """The organ that stands for normal tissue in a sample, or "" if the outputs have none."""
+        return max(self._tissues[group] for group in selection.groups)
 
     def select(self, features: Iterable[np.ndarray]) -> Iterator[Selection]:
         """The selection of each row of samples x features."""
@@ -97,7 +108,7 @@ class Ensemble:
                     values[number] = np.take_along_axis(pre.T, terms[number], axis=1)
                 else:
                     kernels.select(pre, scratch, terms[number], values[number])
-            yield Selection(*(np.concatenate(part)[: len(self)] for part in (terms, np.tanh(values))))
+            yield self._scored(*(np.concatenate(part)[: len(self)] for part in (terms, np.tanh(values))))
 
     def activations(self, x: np.ndarray) -> np.ndarray:
         """Equation 3 for every term of one sample, selected or not, averaged over the members."""
@@ -108,28 +119,42 @@ class Ensemble:
             total += h[:, : span.stop - span.start].sum(axis=1)
         return total / len(self)
 
-    def relevances(self, selection: Selection) -> np.ndarray:
-        """Equation 5, as (members, terms kept, classes)."""
-        member = np.arange(len(self))[:, None]
-        factor = (
-            selection.activations.astype(np.float64) * self.arrays["output_gain"][selection.terms, member]
-        )
-        return self._by_class(factor[..., None] * self._output[selection.terms, member])
+    def relevances(self, selection: Selection, contrast: np.ndarray) -> np.ndarray:
+        """Equation 5, as (members, terms kept), for the sum of the classes' scores weighted by `contrast`."""
+        weights = np.empty(selection.terms.shape)
+        combination = self._to_classes(selection.groups) @ contrast
+        kernels.output_weights(self._output, selection.terms, combination, weights)
+        return np.asarray(weights * self._factors(selection.terms, selection.activations))
 
-    def scores(self, selection: Selection) -> np.ndarray:
-        """(members, classes): each member's relevances plus its bias."""
-        return self.relevances(selection).sum(axis=1) + self.bias
+    def _scored(self, terms: np.ndarray, activations: np.ndarray) -> Selection:
+        logits = self._offset.copy()
+        kernels.ensemble_readout(self._output, terms, self._factors(terms, activations), logits)
+        groups = np.where(self._in_class, logits.mean(axis=0), -np.inf).argmax(axis=1)
+        return Selection(terms, activations, groups, logits @ self._to_classes(groups))
+
+    def _factors(self, terms: np.ndarray, activations: np.ndarray) -> np.ndarray:
+        return np.asarray(activations * np.take_along_axis(self._output_gain, terms, axis=1))
+
+    def _to_classes(self, groups: np.ndarray) -> np.ndarray:
+        """Outputs x classes. A sigmoid's logit counts for the second class and against the first. A softmax's
+        are centred, since it ignores whatever all classes share."""
+        if self.sigmoid:
+            return np.array([[-1.0, 1.0]])
+        chosen = np.arange(len(self._tissues))[:, None] == groups
+        return np.asarray(chosen - chosen.mean(axis=1, keepdims=True))
 
     @cached_property
     def _output(self) -> np.ndarray:
-        return self.arrays["output"].transpose(0, 2, 1)
+        """(members, terms, outputs), so that a kept term's weights lie together."""
+        return np.ascontiguousarray(np.moveaxis(self.arrays["output"], -1, 0))
 
-    def _by_class(self, values: np.ndarray) -> np.ndarray:
-        """A sigmoid's logit counts for the second class and against the first. A softmax's are centred,
-        since it ignores whatever all classes share."""
-        if self.sigmoid:
-            return np.concatenate([-values, values], axis=-1)
-        return values - values.mean(axis=-1, keepdims=True)
+    @cached_property
+    def _output_gain(self) -> np.ndarray:
+        return np.array(self.arrays["output_gain"].T, np.float64, order="C")
+
+    @cached_property
+    def _offset(self) -> np.ndarray:
+        return np.array(self.arrays["offset"].T, np.float64, order="C")
 
 
 def _lanes(array: np.ndarray) -> np.ndarray:

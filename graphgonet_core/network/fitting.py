@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from graphgonet_core.network.augmentation import Augmentation
 from graphgonet_core.network.backend import make_backend
-from graphgonet_core.network.data import Sampler, TrainingSet, dropout_patterns
+from graphgonet_core.network.batch import Batch, Draw, Tables
+from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.network.parameters import Parameters
 from graphgonet_core.network.recipes import Recipe
+from graphgonet_core.network.sampler import Sampler, dropout_patterns
 from graphgonet_core.network.start import rules, start
-from graphgonet_core.network.step import Batch, cross_entropy, forward, gradients
+from graphgonet_core.network.step import cross_entropy, forward, gradients
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 CURVES = ("training_loss", "validation_loss", "validation_balanced_accuracy")
@@ -42,6 +45,7 @@ class Trainer:
     ) -> None:
         self._recipe, self._numbers = recipe, numbers
         self._backend = backend = make_backend(device, data.graph, len(numbers))
+        data = replace(data, origins=None) if shuffled else data
         starts, self._samplers = [], []
         for number in numbers:
             rng = np.random.default_rng([seed, number])
@@ -52,9 +56,12 @@ class Trainer:
         self.parameters, self._units = Parameters(*self._stack(values)), self._stack(units)
         self._moments = [[backend.xp.zeros_like(value) for _ in range(2)] for value in self.parameters]
         self._rules = rules(recipe, data.outputs)
+        self._classes = backend.array(data.groups["class"].to_numpy().copy())
+        augmentation = data.once(Augmentation.fit)
         self._shared = {
             "features": backend.array(data.features),
-            "noise": backend.array(dropout_patterns(recipe.dropout)),
+            "noise": backend.array(dropout_patterns(0 if augmentation else recipe.dropout)),
+            "tables": Tables(*map(backend.array, augmentation.tables)) if augmentation else None,
         }
         self._selected = recipe.selected(len(data.graph))
         widest = min(recipe.widest, len(data.graph)) if recipe.selection == "top" else 0
@@ -62,25 +69,30 @@ class Trainer:
         self.steps_taken, self._steps = 0, recipe.epochs * data.steps(recipe)
 
     def fit(self) -> list[Member]:
-        """Train until every member has stopped, and return each as it was at its last epoch worth keeping."""
+        """Train to the last epoch or, with `patience`, until every member has gone that long without a new best."""
         recipe, count = self._recipe, len(self._numbers)
         best: list[Any] = [None] * count
-        lowest, waited, curves = np.full(count, np.inf), np.zeros(count, int), [[] for _ in best]  # type: ignore[var-annotated]
+        curves: list[list[np.ndarray]] = [[] for _ in best]
+        lowest, waited, patience = np.full(count, np.inf), np.zeros(count, int), recipe.patience or math.inf
         # While the selection narrows or the rates are at their height, the validation loss says little.
         settled = recipe.epochs * max(recipe.narrowing, 1 - recipe.annealing if recipe.annealing else 0)
         for epoch in range(1, recipe.epochs + 1):
             figures = np.stack([self.run_epoch(), *self._validate()], axis=1)
-            for m in np.flatnonzero(waited < recipe.patience):
+            for m in np.flatnonzero(waited < patience):
                 curves[m].append(figures[m])
                 if epoch < settled:
                     continue
                 waited[m] += 1
-                if best[m] is None or figures[m, 1] < lowest[m] - recipe.delta:
+                if recipe.patience is None:
+                    keep = epoch == recipe.epochs
+                else:
+                    keep = best[m] is None or figures[m, 1] < lowest[m] - recipe.delta
+                if keep:
                     lowest[m], waited[m] = min(lowest[m], figures[m, 1]), 0
                     best[m] = Parameters(
                         *(self._backend.numpy(part[m : m + 1]).copy() for part in self.parameters)
                     )
-            if waited.min() >= recipe.patience:
+            if waited.min() >= patience:
                 break
         return [Member(number, best[m], np.array(curves[m])) for m, number in enumerate(self._numbers)]
 
@@ -94,7 +106,7 @@ class Trainer:
         narrowed = min(1, done / recipe.narrowing) if recipe.narrowing else 1
         count = round(self._selected * self._widening ** (1 - narrowed))
         loss, slopes = gradients(self._backend, self.parameters, batch, count, recipe.competition)
-        if recipe.non_negative:
+        if recipe.bounded:
             slopes.mix[:, 0] = 0
         self.steps_taken += 1
         pace = min(1, (1 - done) / recipe.annealing) if recipe.annealing else 1
@@ -122,7 +134,7 @@ class Trainer:
             if logits.shape[-1] == 1:
                 hits = ((logits > 0) == (batch.targets > 0))[..., 0]
             else:
-                hits = logits.argmax(-1) == batch.targets.argmax(-1)
+                hits = self._classes[logits.argmax(-1)] == self._classes[batch.targets.argmax(-1)]
             right += (hits * batch.weights).sum(-1)
         return self._backend.numpy(loss), self._backend.numpy(right)
 
@@ -132,7 +144,11 @@ class Trainer:
 
     def _stack(self, members: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Field by field, the members' arrays as one array of the backend."""
-        fields = zip(*members, strict=True)
-        return [
-            None if field[0] is None else self._backend.array(np.array(field, order="C")) for field in fields
-        ]
+        return [self._stack_field(field) for field in zip(*members, strict=True)]
+
+    def _stack_field(self, field: tuple[Any, ...]) -> Any:
+        if field[0] is None:
+            return None
+        if isinstance(field[0], Draw):
+            return Draw(*self._stack(field))
+        return self._backend.array(np.array(field, order="C"))

@@ -28,6 +28,7 @@ from graphgonet_core.network.lanes import (
 )
 
 Array = np.ndarray
+GENES_AT_ONCE = 64 * TILE
 kernel = compiled(error_model="numpy")
 # For plain loops, which only vectorise if sums may be reordered.
 loop_kernel = compiled(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
@@ -56,23 +57,59 @@ def _tanh(x: Any) -> Any:
     return x * above / below
 
 
+@njit(inline="always")
+def _transpose(features: Array, rows: Array, start: int, stop: int, target: Array) -> None:
+    """target[gene - start] = features[rows, gene], for the genes from `start` to `stop`."""
+    offsets, tiled = rows * features.shape[1] + start, (stop - start) // TILE * TILE
+    # Sixteen rows at a time: the processor prefetches that many streams, but not 64.
+    for lane in range(0, WIDTH, TILE):
+        for column in range(0, tiled, TILE):
+            transpose_tile(features, offsets, column, target, lane)
+    for gene in range(start + tiled, stop):
+        for lane in range(WIDTH):
+            target[gene - start, lane] = features[rows[lane], gene]
+
+
+@njit(inline="always")
+def _log_sum(a: Any, b: Any) -> Any:
+    """Within 0.025 of log2(2^a + 2^b)."""
+    rest = larger(multiply_add(magnitude(a - b), -1 / 16, 1.0), 0.0)
+    rest = rest * rest
+    rest = rest * rest
+    return multiply_add(rest, rest, larger(a, b))
+
+
 @kernel
 def gather(features: Array, rows: Array, noise: Array, picks: Array, x: Array) -> None:
     """x[gene] = features[rows, gene] * noise[picks[gene]]."""
-    genes = features.shape[1]
-    offsets = rows * genes
-    tiled = genes - genes % TILE
-    # Sixteen rows at a time: the processor prefetches that many streams, but not 64.
-    for start in range(0, tiled, 64 * TILE):
-        stop = min(start + 64 * TILE, tiled)
-        for lane in range(0, WIDTH, TILE):
-            for column in range(start, stop, TILE):
-                transpose_tile(features, offsets, column, x, lane)
+    for start in range(0, len(x), GENES_AT_ONCE):
+        stop = min(start + GENES_AT_ONCE, len(x))
+        _transpose(features, rows, start, stop, x[start:])
         for gene in range(start, stop):
             store(x, gene, load(x, gene) * load(noise, picks[gene]))
-    for gene in range(tiled, genes):
-        for lane in range(WIDTH):
-            x[gene, lane] = features[rows[lane], gene] * noise[picks[gene], lane]
+
+
+@kernel
+def gather_augmented(
+    features: Array, rows: Array, noise: Array, picks: Array, tables: Any, draw: Any, scratch: Array, x: Array
+) -> None:
+    """As `gather`, with each sample changed as a `Draw` says."""
+    scale, all_ceilings, all_shifts, scatter, floor = tables
+    ceilings, hosts, levels, shifts, amounts = draw
+    own_level, host_level, spread = load(levels, 0), load(levels, 1), load(levels, 2)
+    ceiling, host = scratch[0], scratch[1]
+    for start in range(0, len(x), GENES_AT_ONCE):
+        stop = min(start + GENES_AT_ONCE, len(x))
+        _transpose(features, rows, start, stop, x[start:])
+        _transpose(features, hosts, start, stop, host)
+        _transpose(all_ceilings, ceilings, start, stop, ceiling)
+        for gene in range(start, stop):
+            own = multiply_add(smaller(load(x, gene), load(ceiling, gene - start)), scale[gene], own_level)
+            value = _log_sum(own, multiply_add(load(host, gene - start), scale[gene], host_level))
+            for k in range(len(shifts)):
+                value = multiply_add(load(amounts, k), all_shifts[shifts[k], gene], value)
+            value = larger(multiply_add(load(scatter, picks[gene]), spread, value), floor[gene])
+            store(x, gene, value * (np.float32(1) / scale[gene]) * load(noise, picks[gene]))
 
 
 @njit(inline="always")
@@ -172,6 +209,27 @@ def readout(output: Array, chosen: Array, h: Array, logits: Array) -> None:
             term, value = np.uint32(chosen[sample, slot]), h[sample, slot]
             for c in range(output.shape[1]):
                 logits[sample, c] += value * output[term, c]
+
+
+@loop_kernel
+def ensemble_readout(output: Array, terms: Array, factors: Array, logits: Array) -> None:
+    """Add to logits[member] the sum of factors * output[member, term] over its kept terms."""
+    for member in range(len(terms)):
+        for slot in range(terms.shape[1]):
+            term, factor = np.uint32(terms[member, slot]), factors[member, slot]
+            for c in range(output.shape[2]):
+                logits[member, c] += factor * output[member, term, c]
+
+
+@loop_kernel
+def output_weights(output: Array, terms: Array, combination: Array, weights: Array) -> None:
+    """weights[member, slot] = output[member, term] · combination, for each kept term."""
+    for member in range(len(terms)):
+        for slot in range(terms.shape[1]):
+            term, weight = np.uint32(terms[member, slot]), 0.0
+            for c in range(output.shape[2]):
+                weight += combination[c] * output[member, term, c]
+            weights[member, slot] = weight
 
 
 @loop_kernel

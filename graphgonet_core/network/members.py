@@ -76,6 +76,7 @@ def _fit(
 def _fingerprint(data: TrainingSet, settings: object) -> str:
     digest, graph = hashlib.sha256(repr(settings).encode()), data.graph
     wiring = [graph.links.starts, graph.links.members, graph.children.starts, graph.children.members]
-    for array in (data.features, data.labels, data.folds, *wiring):
+    origins = [data.origins.organs.astype(str), data.origins.sources] if data.origins else []
+    for array in (data.features, data.labels, data.folds, *origins, *wiring):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:16]

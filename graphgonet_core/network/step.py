@@ -1,26 +1,15 @@
 """One batch forwards and backwards, on any backend."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from graphgonet_core.network.backend import Backend
+from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.parameters import Parameters
 
 RUNNERS_UP = 20  # terms below the cut that `competition` gives a gradient
-
-
-class Batch(NamedTuple):
-    """64 samples for each member. Inputs are features[rows, gene] * noise[picks[gene]]."""
-
-    features: Any  # (all samples, genes)
-    rows: Any  # (members, 64)
-    noise: Any  # (patterns, 64)
-    picks: Any  # (members, genes)
-    targets: Any  # (members, 64, outputs): the probabilities to aim for
-    weights: Any  # (members, 64): each sample's share of the loss
-    terms: Any = None  # (members, 64, count): the terms to keep, under random selection
 
 
 def random_terms(rng: np.random.Generator, terms: int, count: int) -> np.ndarray:
@@ -77,7 +66,7 @@ def gradients(
 
 
 def _choose(backend: Backend, parameters: Parameters, batch: Batch, count: int) -> tuple[Any, Any]:
-    pre = backend.propagate(parameters, *batch[:4])
+    pre = backend.propagate(parameters, batch)
     if batch.terms is None:
         return backend.select(pre, count)
     member, lane = backend.array(np.arange(len(pre))[:, None, None]), backend.array(np.arange(WIDTH)[:, None])

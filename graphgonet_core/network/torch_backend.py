@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch.nn.functional import embedding_bag
 
+from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.parameters import Parameters
 from graphgonet_core.ontology.graph import TermGraph
 
@@ -36,12 +37,12 @@ class TorchBackend:
     def numpy(self, values: Any) -> np.ndarray:
         return np.asarray(values.cpu().numpy())
 
-    def propagate(self, parameters: Parameters, features: Any, rows: Any, noise: Any, picks: Any) -> Any:
+    def propagate(self, parameters: Parameters, batch: Batch) -> Any:
         self._inputs = weights, bias, mix = [part.detach().requires_grad_() for part in parameters[:3]]
-        x = (features[rows].transpose(1, 2) * noise[picks]).reshape(-1, 64)
+        x = (_samples(batch) * batch.noise[batch.picks]).reshape(-1, 64)
         own = embedding_bag(self._links, x, self._link_starts, mode="sum", per_sample_weights=weights.ravel())
         # Terms first from here on: one lookup then averages a term's children for every member and sample.
-        own = (own.view(len(rows), -1, 64) + bias[..., None] * self._has_genes).transpose(0, 1)
+        own = (own.view(len(batch.rows), -1, 64) + bias[..., None] * self._has_genes).transpose(0, 1)
         pre = [own[: self._leaves]]
         h = pre[0].tanh().flatten(1)
         for terms, below, starts in self._levels:
@@ -82,3 +83,16 @@ class TorchBackend:
     def _spread(self, chosen: Any, values: Any) -> Any:
         """(members, 64, terms), zero but for the chosen terms."""
         return values.new_zeros(*chosen.shape[:2], self._pre.shape[1]).scatter_(2, chosen, values)
+
+
+def _samples(batch: Batch) -> Any:
+    """(members, genes, 64), changed as any draw says."""
+    x, tables, draw = batch.features[batch.rows], batch.tables, batch.draw
+    if tables is None or draw is None:
+        return x.transpose(1, 2)
+    own_level, host_level, spread = draw.levels[..., None].unbind(1)
+    own = torch.minimum(x, tables.ceilings[draw.ceilings]) * tables.scale + own_level
+    value = torch.logaddexp2(own, batch.features[draw.hosts] * tables.scale + host_level)
+    value.baddbmm_(draw.amounts.transpose(1, 2), tables.shifts[draw.shifts])
+    value.addcmul_(tables.scatter[batch.picks].transpose(1, 2), spread)
+    return (torch.maximum(value, tables.floor) / tables.scale).transpose(1, 2)

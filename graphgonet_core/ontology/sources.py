@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-GO = "GO"
+GO, CELL_TYPE = "GO", "Cell type"
 
 
 class _Source(NamedTuple):
@@ -17,7 +17,7 @@ class _Source(NamedTuple):
 _SOURCES = (
     _Source(GO, r"GO:\d{7}", "https://amigo.geneontology.org/amigo/term/{}"),
     _Source("Reactome", r"R-[A-Z]{3}-\d+", "https://reactome.org/content/detail/{}"),
-    _Source("Cell type", r"CELL:[a-z\d-]+", None),
+    _Source(CELL_TYPE, r"CELL:[a-z\d-]+", None),
     _Source("Hallmark", r"HALLMARK_[A-Z\d_]+", "https://www.gsea-msigdb.org/gsea/msigdb/cards/{}"),
     _Source("Hallmark", r"HALLMARK:[a-z]+", None),  # our own groups of them
 )

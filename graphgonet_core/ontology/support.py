@@ -1,5 +1,7 @@
 """Whether a term's gene set as a whole stands out in a class, or the term merely carries a marker gene."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse, special
 
@@ -9,8 +11,16 @@ RAISED_GENES = 200
 FALSE_DISCOVERY_RATE = 0.05
 
 
-def over_representation(graph: TermGraph, rises: np.ndarray) -> np.ndarray:
-    """Terms x classes: the false discovery rate at which a term has more of a class's raised genes than chance.
+class OverRepresentation(NamedTuple):
+    """Each is terms x classes."""
+
+    hits: np.ndarray  # the class's raised genes that the term has
+    chance: np.ndarray  # of as many or more
+    false_discovery: np.ndarray  # the rate at which the term would count as over-represented
+
+
+def over_representation(graph: TermGraph, rises: np.ndarray) -> OverRepresentation:
+    """Test whether each term has more of each class's raised genes than chance would give it.
 
     `rises` is classes x features, in log2 units. The raised genes are the 200 that rise most, or a tenth of a
     small panel. The test is the hypergeometric one, with Benjamini and Hochberg's adjustment within a class.
@@ -25,8 +35,9 @@ def over_representation(graph: TermGraph, rises: np.ndarray) -> np.ndarray:
     chances = _tails(features, sizes, count)[size_number[:, None], hits]
     order = np.argsort(chances, axis=0)
     adjusted = np.take_along_axis(chances, order, axis=0) * len(graph) / np.arange(1, len(graph) + 1)[:, None]
-    np.put_along_axis(chances, order, np.minimum.accumulate(adjusted[::-1])[::-1], axis=0)
-    return np.minimum(chances, 1)
+    rates = np.empty_like(chances)
+    np.put_along_axis(rates, order, np.minimum.accumulate(adjusted[::-1])[::-1], axis=0)
+    return OverRepresentation(hits, chances, np.minimum(rates, 1))
 
 
 def _tails(population: int, sizes: np.ndarray, draws: int) -> np.ndarray:

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from graphgonet_core.validation.confounding import find_batch_column as find_batch_column
-
 
 def batch_genes(
     log_expression: np.ndarray, groups: pd.Series, batches: pd.Series, folds: np.ndarray

@@ -13,19 +13,23 @@ from graphgonet_core.validation.summary import CrossValidation, StudyAccuracy
 BASELINES = ["commonest_class", "logistic_regression"]
 
 
-def out_of_fold_scores(data: TrainingSet, ensemble: Ensemble) -> np.ndarray:
-    """Samples x classes: the mean scores of the members that left each sample out. It needs five members."""
-    rows, scores = [], []
+def out_of_fold_scores(data: TrainingSet, ensemble: Ensemble) -> tuple[np.ndarray, list[str]]:
+    """Samples x classes: the mean scores of the members that left each sample out; and each one's `normal_organ`.
+
+    It needs five members.
+    """
+    scores, organs = np.empty((len(data.labels), data.classes)), [""] * len(data.labels)
     for fold in range(FOLDS):
-        rows.append(np.flatnonzero(data.held_out(fold)))
+        rows = np.flatnonzero(data.held_out(fold))
         members = ensemble.subset(np.arange(fold, len(ensemble), FOLDS))
-        scores += mean_scores(members, data.features[rows[-1]])
-    return np.array(scores)[np.argsort(np.concatenate(rows))]
+        for row, selection in zip(rows, members.select(data.features[row] for row in rows), strict=True):
+            scores[row], organs[row] = selection.scores.mean(axis=0), members.normal_organ(selection)
+    return scores, organs
 
 
 def mean_scores(ensemble: Ensemble, features: np.ndarray) -> list[np.ndarray]:
     """The classes' scores for each row of samples x features."""
-    return [ensemble.scores(selection).mean(axis=0) for selection in ensemble.select(features)]
+    return [selection.scores.mean(axis=0) for selection in ensemble.select(features)]
 
 
 def cross_validate(data: TrainingSet, scores: np.ndarray, table: pd.DataFrame) -> CrossValidation:

@@ -11,14 +11,22 @@ from graphgonet_core.validation.duplicates import linked
 
 # With fewer, leaving one out leaves a single study, in which no gene can be seen to follow the study.
 FEWEST_STUDIES = 3
-MAIN_SOURCE = 0.5  # of a class's samples
+MAIN_SOURCE = 2 / 3  # of a class's samples
 
 
-def split(table: pd.DataFrame, seed: int, test_fold: int | None = 0) -> tuple[np.ndarray, np.ndarray]:
-    """The rows for training and validation, and the fifth of the patients that is kept for the test, if any."""
+def split(
+    table: pd.DataFrame, seed: int, test_fold: int | None = 0, test_samples: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows for training and validation, and those that are kept for the test, if any.
+
+    They are a fifth of the patients or, given the mask `test_samples`, the patients of those samples.
+    """
     rows = usable_rows(table)
     usable = table.iloc[rows]
-    test = _deal(usable["label"], usable["patient"], seed) == test_fold
+    if test_samples is None:
+        test = _deal(usable["label"], usable["patient"], seed) == test_fold
+    else:
+        test = usable["patient"].isin(table["patient"][test_samples]).to_numpy()
     return rows[~test], rows[test]
 
 
@@ -26,7 +34,7 @@ def deal_folds(table: pd.DataFrame, seed: int) -> np.ndarray:
     """A validation fold from 0 to 4 for each row of a cohort's table.
 
     A study stays in one fold, so that it is scored as a new laboratory would be, as long as the other folds keep
-    half of each of its classes and none is empty. Any other study is dealt by patient.
+    a third of each of its classes and none is empty. Any other study is dealt by patient.
     """
     labels, named = table["label"].to_numpy(), studies_of(table).to_numpy()
     patients = table["patient"].factorize()[0]

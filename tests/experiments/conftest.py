@@ -43,5 +43,5 @@ def ontology(files):
 def prepared(cohort, ontology):
     """The training set, the test samples' genes and their classes."""
     rows, test = split(cohort.table, 0)
-    data, normaliser, _ = prepare(cohort, rows, ontology, RECIPES["paper"])
+    data, _, normaliser, _ = prepare(cohort, rows, ontology, RECIPES["paper"])
     return data, normaliser.transform(cohort.profiles, test), cohort.table["label"].factorize()[0][test]

@@ -65,6 +65,6 @@ def test_a_lone_network_calls_as_an_ensemble_of_that_member_does(prepared, class
     run = Run("default", 3, ratio=0.2)
     (member,) = Trainer(data, run.recipe, [3], seed=7).fit()
     ensemble = Ensemble.of(data.graph, [rounded(data.graph, member.parameters)], run.recipe)
-    expected = [ensemble.scores(selection).argmax() for selection in ensemble.select(data.features)]
+    expected = [selection.scores.argmax() for selection in ensemble.select(data.features)]
     assert len(set(expected)) == classes
     assert np.mean(network_calls(run, data, data.features, 7) == expected) > 0.97

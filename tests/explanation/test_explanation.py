@@ -90,7 +90,7 @@ def test_missing_genes_are_estimated_and_never_named_as_drivers(demo_model, brea
 
 
 def test_too_few_genes_are_refused(demo_model, breast):
-    with pytest.raises(InputError, match="a safe call needs 50%"):
+    with pytest.raises(InputError, match=r"Only [\d,]+ of the model.s [\d,]+ genes"):
         demo_model.explain(replace(breast, features=breast.features[:3000], values=breast.values[:, :3000]))
     values = breast.values[:2].copy()
     values[0, 3000:] = np.nan

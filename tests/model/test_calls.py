@@ -3,8 +3,12 @@ import pandas as pd
 import pytest
 
 from graphgonet_core.model.atlas import Atlas, Placement
-from graphgonet_core.model.calls import CONFIDENT_ERROR, Calibration, Caller, softmax
+from graphgonet_core.model.calibration import CONFIDENT_ERROR, Calibration, softmax
+from graphgonet_core.model.caller import Caller
+from graphgonet_core.model.card import Card
+from graphgonet_core.model.clinical import Clinical
 from graphgonet_core.model.performance import Performance
+from graphgonet_core.model.signs import Signs
 
 CENTRES = 2 * np.eye(4)
 
@@ -13,8 +17,9 @@ def call_for(probabilities, distances, residual):
     """Tumours a and b of tissues x and y, and normal samples of x and z."""
     groups = pd.DataFrame({"label": list("abnn"), "tissue": list("xyxz"), "alone": [False] * 3 + [True]})
     names, atlas = dict(zip("abn", "ABN", strict=True)), Atlas({"centres": CENTRES}, groups)
-    placement = Placement(np.ones(4), np.ones(4, bool), np.array(distances), residual)
-    return Caller(names, atlas, Calibration(1, 0.95, 1, 2, 1))(np.log(probabilities), placement)
+    placement = Placement(np.ones(4), np.ones(4, bool), np.zeros(4), np.array(distances), residual)
+    card = Card.model_construct(class_names=names, calibration=Calibration(1, 0.95, 1, 2, 1))
+    return Caller(card, atlas, None)(np.log(probabilities), "", placement, Signs(), Clinical())
 
 
 def test_calibration_finds_the_true_temperature_and_keeps_confident_errors_rare():

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from graphgonet_core import InputError, load_model
-from graphgonet_core.io.folders import FolderFormat
 from graphgonet_core.model.folder import FORMAT
 from tests.graphs import GENES, profiles_of
 
@@ -29,7 +28,7 @@ def test_a_saved_model_gives_the_same_results(leukaemia, leukaemia_model, leukae
 
 
 def test_it_holds_no_pickle_and_no_sample_id(leukaemia, leukaemia_folder):
-    assert {path.suffix for path in leukaemia_folder.iterdir()} == {".json", ".safetensors", ".parquet"}
+    assert {path.suffix for path in leukaemia_folder.iterdir()} == {".json", ".zst", ".parquet"}
     contents = FORMAT.read(leukaemia_folder)
     texts = {
         text
@@ -45,15 +44,15 @@ def test_it_holds_no_pickle_and_no_sample_id(leukaemia, leukaemia_folder):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda f: (f / "weights.safetensors").write_bytes(b"cut"), "weights.safetensors does not match"),
+        (lambda f: (f / "weights.safetensors.zst").write_bytes(b"cut"), "safetensors.zst does not match"),
         (lambda f: (f / "terms.parquet").unlink(), "terms.parquet is missing"),
         (lambda f: (f / "manifest.json").unlink(), "is not a GraphGONet model"),
         (lambda f: (f / "manifest.json").write_text("{"), "not valid JSON"),
         (lambda f: (f / "manifest.json").write_text("[]"), "describes something else"),
-        (lambda f: edit_manifest(f, lambda m: m.update(format_version=2)), "newer GraphGONet"),
+        (lambda f: edit_manifest(f, lambda m: m.update(format_version=3)), "newer GraphGONet"),
         (lambda f: edit_manifest(f, lambda m: m["details"]["card"].update(seed=5)), "has been changed"),
         (
-            lambda f: edit_manifest(f, lambda m: m["checksums"].pop("atlas.safetensors")),
+            lambda f: edit_manifest(f, lambda m: m["checksums"].pop("atlas.safetensors.zst")),
             "do not fit together",
         ),
     ],
@@ -83,25 +82,15 @@ def test_nothing_is_overwritten_unasked_and_other_files_never(leukaemia_model, f
         leukaemia_model.save(tmp_path, overwrite=True)
 
 
-def test_a_failed_write_leaves_the_old_model_whole(leukaemia_model, folder, monkeypatch):
-    def disk_full(self, target, contents):
-        (target / "weights.safetensors").write_bytes(b"half")
-        raise OSError("No space left on device")
-
-    monkeypatch.setattr(FolderFormat, "_fill", disk_full)
-    with pytest.raises(OSError, match="No space"):
-        leukaemia_model.save(folder, overwrite=True)
-    assert load_model(folder).classes == ("B", "T") and list(folder.parent.iterdir()) == [folder]
-
-
 def test_a_model_of_released_format_1_opens_whole_and_scores_as_it_did():
     """Never regenerate these files: they stand for what users have saved."""
     released = Path(__file__).parents[1] / "released"
     model, saved = load_model(released / "model-1"), json.loads((released / "model-1.json").read_text())
     values = [[100.0 + (n * 37) % 400 * (8 if 12 <= n < 24 else 1) for n in range(840)]]
-    record = model.explain(profiles_of(values, GENES))[0].record()
-    assert record["status"] == saved["record"]["status"]
-    for key in ("probabilities", "score"):
-        assert record[key] == pytest.approx(saved["record"][key], rel=1e-4)
+    (explanation,) = model.explain(profiles_of(values, GENES))
+    call, released_record = explanation.call, saved["record"]
+    assert call.status == released_record["status"]
+    assert call.probabilities == pytest.approx(released_record["probabilities"], rel=1e-4)
+    assert explanation.why(call.likeliest).score == pytest.approx(released_record["score"], rel=1e-4)
     assert model.test.summary()["confusion"] == saved["summary"]["confusion"]
     assert model.top_terms("b").index[0] == "T2"

@@ -29,7 +29,7 @@ def test_scores_are_the_literal_form_of_the_stored_weights(parts, outputs, selec
     ensemble = ensemble_of(graph, parameters, terms=5, selection=selection)
     for stored, exact in zip(ensemble.parameters(), parameters, strict=True):
         np.testing.assert_allclose(stored, exact, atol=abs(exact).max() / 250)
-    scores = np.stack([ensemble.scores(kept) for kept in ensemble.select(x)])
+    scores = np.stack([kept.scores for kept in ensemble.select(x)])
     for member in (0, 63, 64, 69):
         z = (
             LiteralNetwork(graph, ensemble.parameters(), ensemble.selected, member=member)(torch.tensor(x))

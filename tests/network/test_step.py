@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphgonet_core.network.backend import make_backend
+from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.literal import LiteralNetwork
 from graphgonet_core.network.parameters import Parameters
-from graphgonet_core.network.step import Batch, forward, gradients, random_terms
+from graphgonet_core.network.step import forward, gradients, random_terms
 from tests.graphs import graph_of, ontology_of, random_ontology, random_parameters
 
 pytestmark = pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_a_folds_labels_have_no_say_in_its_scores(monkeypatch, recipe):
 
     def recorded(data, ensemble):
         result = score(data, ensemble)
-        scores.append(result[data.folds == 0])
+        scores.append(result[0][data.folds == 0])
         return result
 
     def with_first_fold_flipped(*arguments, **options):

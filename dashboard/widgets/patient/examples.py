@@ -11,7 +11,6 @@ from graphgonet_core.api import Model
 from graphgonet_core.io.sources import Upload
 from graphgonet_core.locations import EXAMPLES
 from graphgonet_core.model.class_names import TCGA_NAMES
-from graphgonet_core.model.normaliser import PSEUDOCOUNT
 from graphgonet_core.profiles import Unit, gene_table, read_profiles
 
 _BREAST, _RECTUM = "tcga_breast_examples.tsv.gz", "tcga_rectum_examples.tsv.gz"
@@ -87,7 +86,7 @@ def _synthetic(model: Model, name: str, columns: dict[str, np.ndarray]) -> list[
     values = pd.DataFrame(columns, table.index, dtype=float).mul(table["scale"], axis=0)
     values = values.add(table["mean"], axis=0)
     if not model.normaliser.prescaled:
-        values = (np.exp2(values) - PSEUDOCOUNT).clip(lower=0)
+        values = (np.exp2(values) - model.normaliser.pseudocount).clip(lower=0)
     return [Upload(name, values.round(3).to_csv(sep="\t", index_label="gene_id").encode())]
 
 

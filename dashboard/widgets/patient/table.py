@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from graphgonet_core.explanation.differential import also_possible, is_normal
+from graphgonet_core.explanation.differential import also_possible
 from graphgonet_core.explanation.sample import Explanation
 from graphgonet_core.figures import wording
 from graphgonet_core.figures.tables import strongest_term
+from graphgonet_core.model.class_names import is_normal
 
 from .caseload import Batch, Caseload
 

@@ -52,7 +52,7 @@ def sample_columns(name: str, sheet: Sheet, id_columns: list[int]) -> Columns:
         raise InputError(f"{name} has no column of expression values, only {titles}.", kind="not_expression")
     _refuse_side_by_side(name, sheet, id_columns, list(samples))
     if tool := find_tool(sheet.header):
-        samples = {i: samples[i] for i in tool.value_columns(sheet.header, list(samples))}
+        samples = _columns_of(tool, name, sheet, samples)
     elif not sheet.header and len(samples) == 3 and _has_row(ids, "N_noFeature"):
         tool, samples = Tool("STAR ReadsPerGene", (), STRANDS), dict(zip(samples, STRANDS, strict=True))
     elif _has_row(ids, "_*no_feature"):
@@ -161,6 +161,21 @@ def _share_an_end(samples: dict[int, str]) -> bool:
     """Whether all headings start or end with one word, as in `tumour_value` and `normal_value`."""
     words = [heading(title).split("_") for title in samples.values()]
     return any(len({each[end] for each in words}) == 1 for end in (0, -1))
+
+
+def _columns_of(tool: Tool, name: str, sheet: Sheet, samples: dict[int, str]) -> dict[int, str]:
+    """A tool's columns of expression, unless its table has been damaged or joined to another."""
+    columns = {i: samples[i] for i in tool.value_columns(sheet.header, list(samples))}
+    if not {heading(title) for title in columns.values()}.issuperset(tool.values):
+        raise InputError(f"{name} is from {tool.name}, but lacks the numbers in {listing(tool.values)}.")
+    again = [title for title in sheet.header if re.sub(r"_\d+$", "", heading(title)) in tool.values]
+    if len(again) > len(columns):
+        raise InputError(
+            f"{name} joins several samples from {tool.name} ({listing(again)}) without naming them. "
+            "Give each sample's own file.",
+            kind="headings",
+        )
+    return columns
 
 
 def _refuse_side_by_side(name: str, sheet: Sheet, id_columns: list[int], samples: list[int]) -> None:

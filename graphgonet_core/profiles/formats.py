@@ -118,11 +118,10 @@ def _from_workbook(source: Source, stream: BinaryIO, request: _Request) -> Matri
     best = max(found, key=lambda title: (len(found[title].samples), "count" in title.lower()))
     matrix, others = found[best], [title for title in found if title != best]
     for title in others:
-        measures_alike = all(is_measure(each) or is_generic(each) for each in (best, title))
-        same_samples = (
-            set(found[title].samples) == set(matrix.samples) != {request.lone_sample} or measures_alike
-        )
-        if len(found[title].samples) == len(matrix.samples) and not same_samples:
+        samples = found[title].samples
+        same_names = set(samples) == set(matrix.samples) and samples != [request.lone_sample]
+        sheets_name_measures = all(is_measure(each) or is_generic(each) for each in (best, title))
+        if len(samples) == len(matrix.samples) and not same_names and not sheets_name_measures:
             raise InputError(
                 f"{name} has different samples on the sheets {listing(found)}. Put them on one sheet, or save "
                 "each sheet as a file.",

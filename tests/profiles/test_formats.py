@@ -226,6 +226,8 @@ def test_a_quantifiers_folder_names_the_sample(tmp_path):
         (b"thing,a\nlemon,1\nbanana,3\n", "Only 0 of the 2 identifiers"),
         (bytes(range(256)), "not a table in text"),
         (gzip.compress(b"gene,a\nTP53,1\n" * 99, mtime=0)[:-12], "cut short"),
+        (b"Name,EffectiveLength,NumReads,NumReads.1\nTP53,9,1,2\nEGFR,9,3,4\n", "joins several samples"),
+        (b"Name,EffectiveLength,TPM,NumReads\nTP53,9,1,x\nEGFR,9,3,y\n", "lacks the numbers in numreads"),
         (b"%PDF-1.7 and so on", "is a PDF document.* Ask the laboratory"),
         (gzip.compress(b"X\n\0\0\0\3\0\4", mtime=0), "is an R data file.* write.csv"),
         (gzip.compress(b"RDX3\nX\n\0\0\0\3", mtime=0), "is an R data file"),

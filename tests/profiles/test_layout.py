@@ -117,6 +117,11 @@ def test_headings_that_do_not_fit_are_refused(header, cause):
     assert refusal.value.kind == "headings"
 
 
+def test_a_first_sample_named_like_a_heading_is_a_sample(panel):
+    frame = panel.set_axis(["Eugene", "Case", "P3"], axis=1).T
+    assert read_profiles(Upload("a", frame.to_csv().encode())).samples == ("Eugene", "Case", "P3")
+
+
 def test_a_line_break_in_a_workbooks_heading(panel, by_symbol):
     stream = io.BytesIO()
     panel.set_axis(["P1", "P2\n(repeat)", "P3"], axis=1).to_excel(stream)

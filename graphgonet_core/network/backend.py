@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.network import kernels
+from graphgonet_core.network import gathering, kernels
 from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.parameters import Parameters
@@ -67,7 +67,7 @@ class NumbaBackend:
     def __init__(self, graph: TermGraph, members: int) -> None:
         self._wiring, self._members, terms = wiring_of(graph), range(members), len(graph)
         self._x = aligned(members, len(graph.features), WIDTH)
-        self._gathering = aligned(2, kernels.GENES_AT_ONCE, WIDTH)
+        self._gathering = aligned(2, gathering.GENES_AT_ONCE, WIDTH)
         self._pre, self._h = aligned(members, terms, WIDTH), aligned(members, terms, WIDTH)
         self._gain = np.ones(terms, np.float32)
         self._scratch = aligned(2, terms, WIDTH, dtype=np.int32)
@@ -87,10 +87,10 @@ class NumbaBackend:
         for m in self._members:
             inputs = (batch.features, batch.rows[m], batch.noise, batch.picks[m])
             if batch.tables is None or batch.draw is None:
-                kernels.gather(*inputs, self._x[m])
+                gathering.gather(*inputs, self._x[m])
             else:
                 draw = tuple(part[m] for part in batch.draw)
-                kernels.gather_augmented(*inputs, tuple(batch.tables), draw, self._gathering, self._x[m])
+                gathering.gather_augmented(*inputs, tuple(batch.tables), draw, self._gathering, self._x[m])
             own = (weights[m], self._gain, bias[m], mix[m])
             kernels.propagate(self._wiring, own, self._x[m], self._pre[m], self._h[m])
         return self._pre

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from graphgonet_core.network import kernels
+from graphgonet_core.network import gathering
 from graphgonet_core.network.augmentation import PATTERNS, Augmentation
 from graphgonet_core.network.backend import aligned
 from graphgonet_core.network.batch import Batch, Draw
@@ -70,10 +70,10 @@ class Sampler:
         rows = self._rng.choice(self._train, (math.ceil(count / WIDTH), WIDTH), p=self._odds)
         draws, shares = self._augmentation.draw(rows, self._member, self._recipe, self._rng)
         genes, noise, tables = len(self._data.scale), dropout_patterns(0), tuple(self._augmentation.tables)
-        x, scratch = aligned(len(rows), genes, WIDTH), aligned(2, kernels.GENES_AT_ONCE, WIDTH)
+        x, scratch = aligned(len(rows), genes, WIDTH), aligned(2, gathering.GENES_AT_ONCE, WIDTH)
         for step, draw in enumerate(zip(*draws, strict=True)):
             inputs = (self._data.features, rows[step], noise, self._next_picks())
-            kernels.gather_augmented(*inputs, tables, draw, scratch, x[step])
+            gathering.gather_augmented(*inputs, tables, draw, scratch, x[step])
         return x.swapaxes(1, 2).reshape(-1, genes), rows.ravel(), draws.hosts.ravel(), shares.ravel()
 
     def validation(self) -> Iterator[Batch]:

@@ -56,11 +56,16 @@ RULES = {
         r"""nephron, nephric, glomerular epi, mesangi, podocyte, renal filtration cell, tube formation,
         trabecula, cushion, (?:layer|valve|nerve|cortex|organ) formation, mammary gland epithelial,
         ossification, \bbone\b, osteo, chondrocyte, cartilage, odonto, tooth, enamel, amelogenesis, biomineral,
-        \bhair\b, molting, \bear\b, auditory, mechanoreceptor, photoreceptor, retina\b,
+        skin epidermis, \bhair\b, molting, \bear\b, auditory, mechanoreceptor, photoreceptor, retina\b,
         retinal (?:rod|cone|ganglion), \blens\b, \beye\b, (?:fore|mid|hind)brain, cerebr, cerebell, telenceph,
         spinal cord, dopaminergic neuron, pancreatic (?:beta )?cell, myogenesis, myoblast, myotube,
         muscle cell (?:differentiation|development), adipogenesis, fat cell""",
         unless="bone marrow",
+    ),
+    "The wiring of nerves, whose adhesion and guidance genes any growing tissue uses": Rule(
+        r"""axon guidance, axonogenesis, axon extension, axonal fasciculation, neuron migration, neuron projection,
+        neuron cell-cell adhesion, neuron recognition, dendrite, dendritic spine, synaptic membrane adhesion,
+        synap\w+ .*(?:assembly|organization), synapse (?:assembly|organization|maturation|pruning|structure)"""
     ),
     "Other organisms' processes": Rule(
         r"\bhost\b, symbio, secondary metabol, encapsulating, cell wall, cuticle",

@@ -41,7 +41,7 @@ Source = str | Path | Upload
 
 def source_name(source: Source) -> str:
     """The file's name, without its folders."""
-    return printable(source.name if isinstance(source, Upload) else Path(source).name)
+    return printable(Path(source_path(source)).name)
 
 
 def source_path(source: Source) -> str:

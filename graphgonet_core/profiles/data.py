@@ -113,6 +113,8 @@ def _all_or_none(
     files: list[Source], unit: Unit | None, probe_map: ProbeMap | None
 ) -> Iterator[tuple[Profiles, str]]:
     for reading in read_files(files, unit, probe_map):
+        if reading.refusal and [reading.source] != files:  # among many, a file's name may not be enough
+            raise InputError(f"{reading.file}: {reading.refusal}", reading.refusal.kind)
         if reading.refusal:
             raise reading.refusal
         if reading.profiles:

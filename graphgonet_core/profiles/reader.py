@@ -118,7 +118,7 @@ def _find_scale(name: str, matrix: Matrix, features: Features, unit: Unit | None
     some = matrix.values[chosen].compress(rows, axis=1).astype(np.float64)
     if unit:
         return impose(unit, some, features.landmarks, probes=features.probes), some
-    in_name = re.search(r"(?<![a-z])(cpm|tpm|[fr]pkm)(?![a-z])", name.lower().rpartition("/")[2])
+    in_name = re.search(r"(?<![a-z])(cpm|tpm|[fr]pkm)(?![a-z])", name.lower())
     stated = matrix.stated_unit or (cast(Unit, in_name[0].replace("r", "f")) if in_name else None)
     scale = recognise(
         some, features.landmarks, probes=features.probes, stated=stated, vouched=matrix.from_tool

@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 import tarfile
 import zipfile
 
@@ -63,6 +64,8 @@ def test_a_refusal_does_not_stop_the_rest(tmp_path):
     readings = list(read_each([tmp_path, tmp_path / "none", tmp_path / "absent.tsv", tmp_path / "a.tsv"]))
     assert [reading.refusal is None for reading in readings] == [True, False, True, False, False]
     assert readings[1].file == str(tmp_path / "b.tsv")
+    with pytest.raises(InputError, match=re.escape(readings[1].file)):
+        read_profiles(tmp_path)
 
 
 def test_matrices_that_share_a_sample(panel):
@@ -100,6 +103,7 @@ def test_a_gdc_download_is_read_within_the_limits(pack, monkeypatch):
     }
     download = Upload("download", pack(files))
     assert tp53_by_sample(download) == [("B", 100), ("A", 101)]
+    assert [reading.profiles.receipt.file for reading in read_each(download)][1] == "A.counts"
     assert read_profiles(download).samples == ("B", "A")
     with pytest.raises(InputError, match="damaged"):
         read_profiles(Upload("download", download.data[:150]))

@@ -48,6 +48,9 @@ def write_files(folder: Path, samples: int) -> None:
     gdc |= {f"{unit}_unstranded": (first / 7).round(4) for unit in ("tpm", "fpkm", "fpkm_uq")}
     pd.DataFrame(gdc).to_csv(folder / "gdc.tsv", sep="\t", index=False)
     pd.DataFrame(counts, ids).add_prefix("S").to_csv(folder / "matrix.tsv", sep="\t", index_label="gene")
+    pd.Series(first[:20_000], ids[:20_000], name="count").to_csv(folder / "counts.tsv", sep="\t")
+    long = pd.DataFrame(counts[:20_000, :50], ids[:20_000]).add_prefix("S").stack()
+    long.rename_axis(["gene", "sample"]).rename("count").to_csv(folder / "long.tsv", sep="\t")
 
     values = rng.standard_normal((samples, PROBE_SETS), dtype=np.float32)
     values += 7
@@ -66,18 +69,19 @@ def with_pandas(path: Path) -> np.ndarray:
     if path.suffix == ".parquet":
         return np.exp2(pd.read_parquet(path).to_numpy().T, order="C")
     table = pd.read_csv(path, sep="\t", index_col=0)
+    table = table.pivot(columns="sample", values="count") if "sample" in table else table
     table = table[["unstranded"]] if "unstranded" in table else table
     genes = table.index.str.split(".").str[0].map(ensembl_to_entrez())
     return table.groupby(genes).sum().to_numpy(np.float32).T
 
 
 def measure(read: Callable[[Path], Any], path: Path) -> tuple[float, float, float]:
-    """Seconds for the first call and for the best later one, and the peak memory in GB (Linux)."""
+    """CPU seconds for the first call and for the best later one, and the peak memory in GB (Linux)."""
     seconds = []
     for _ in range(6 if path.stat().st_size < 10**7 else 2):
-        start = time.perf_counter()
+        start = time.process_time()
         read(path)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     peak = re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]
     return seconds[0], min(seconds[1:]), int(peak) * 1024 / 1e9
 
@@ -93,8 +97,10 @@ def main() -> None:
     samples = parser.parse_args().samples
     array = f"{samples:,} x {PROBE_SETS:,} ({samples * PROBE_SETS * 4 / 1e9:.2f} GB)"
     cases = {
+        "counts.tsv": "One sample, 20,000 rows",
         "gdc.tsv": f"GDC file, {GDC_ROWS:,} rows",
         "matrix.tsv": f"Text matrix, 200 x {GDC_ROWS:,}",
+        "long.tsv": "Long table, 50 x 20,000",
         "array.parquet": f"Parquet, {array}",
         "array.h5ad": f"h5ad, {array}",
     }
@@ -106,7 +112,7 @@ def main() -> None:
             _, baseline, baseline_peak = in_new_process(measure, with_pandas, Path(folder, file))
             rows[title] = first, warm, baseline, baseline / warm, peak, baseline_peak
     columns = ["first s", "warm s", "baseline s", "speed-up", "peak GB", "baseline GB"]
-    print(pd.DataFrame(rows, columns).T.round(2).to_string())
+    print(pd.DataFrame(rows, columns).T.round(3).to_string())
 
 
 if __name__ == "__main__":

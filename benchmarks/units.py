@@ -81,6 +81,8 @@ def trials(data: Path, each: int, seed: int) -> pd.DataFrame:
                 record["values recovered"] = error < 0.1
                 record["per length right"] = read.per_length == (exact in ("tpm", "fpkm"))
                 record["name right"] = read.unit.removeprefix("log_") == exact
+                record["right or unsure"] = record["name right"] or not read.receipt.unit_sure
+                record["sure"] = read.receipt.unit_sure
                 records.append(record)
     return pd.DataFrame(records)
 
@@ -92,7 +94,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     table = trials(options.data, options.samples, options.seed)
-    scores = ["values recovered", "per length right", "name right"]
+    scores = ["values recovered", "per length right", "name right", "right or unsure", "sure"]
     for column in ("source", "unit", "scale", "genes"):
         print(table.groupby(column, sort=False)[scores].mean().to_string(float_format="{:.1%}".format), "\n")
     print(f"All {len(table):,} conversions\n{table[scores].mean().to_string(float_format='{:.1%}'.format)}")

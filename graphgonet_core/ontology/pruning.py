@@ -32,12 +32,13 @@ RULES = {
         stilbenoid, phenylpropanoid, flavonoid, arsenic, organophosphorus, dioxin, anesthetic, herbicide,
         insecticide, response to .* ion$, response to .* compound$, response to ether, response to ketone,
         response to amine, response to salt, acid chemical, radiation, ultraviolet, \bUV\b, X-ray,
-        light stimulus, visible light, light intensity, electrical stimulus, allograft"""
+        light stimulus, visible light, light intensity, electrical stimulus, allograft,
+        response to (?:testosterone|estradiol|corticosterone)"""
     ),
     "What a whole person does, and no piece of tissue": Rule(
         r"""behavior, learning, memory$, \bcognition, sleep, perception, phototransduction, detection of .*stimulus,
         blood pressure, heart, cardi[ao], SA node, AV node, bundle of His, Purkinje, thermogenesis,
-        temperature homeostasis, appetite, dietary, response to food, response to activity, response to pain,
+        temperature homeostasis, appetite, dietary, response to food, response to .*activity, response to pain,
         reflex, startle, neuromuscular, musculoskeletal, locomot, photoperiod, multicellular organism""",
         branches=("GO:0007610", "GO:0007600"),  # behavior, sensory perception
     ),

@@ -31,6 +31,7 @@ SHIFTED = 0.8  # of the samples
 SHIFTS_AT_ONCE, SHIFT_CHANCE = 8, 0.2
 LARGEST_SHIFT = 1.3  # times the measured one
 LOST_GENES, LOST = 0.005, -12.0  # quantifiers lose a few genes to their overlapping neighbours
+POOR_LIBRARIES, FAINTEST = 0.3, 3.0  # these lose the genes up to so many log2 units above the floor
 PATIENTS_AT_ONCE, PATIENT_SPREAD = 2, 0.6
 NO_CEILING = 1e9
 
@@ -90,6 +91,7 @@ class Augmentation:
         hosts, shares = self._hosts(rows, member, recipe, rng)
         levels = _levels(self.origins.log_totals[rows], self.origins.log_totals[hosts], shares)
         spread = rng.uniform(0, recipe.scatter, rows.shape)
+        faintest = rng.uniform(0, FAINTEST, rows.shape) * (rng.random(rows.shape) < POOR_LIBRARIES)
         purified = rng.random(rows.shape) < WITHOUT_NEIGHBOURS * bool(recipe.mixing)
 
         batches = len(rows)
@@ -105,7 +107,7 @@ class Augmentation:
         draw = Draw(
             ceilings=np.where(purified, places.first_ceiling + data.group_of[rows], 0),
             hosts=hosts,
-            levels=np.stack([*levels, spread], axis=1, dtype=np.float32),
+            levels=np.stack([*levels, spread, faintest], axis=1, dtype=np.float32),
             shifts=np.concatenate(shifts, axis=1),
             amounts=np.concatenate([laboratories, patients], axis=1, dtype=np.float32),
         )

@@ -18,12 +18,12 @@ class Draw(NamedTuple):
 
     log2(2^(min(own, ceiling) + levels[0]) + 2^(host + levels[1])) + amounts · shifts + levels[2] * scatter,
 
-    or the floor if that is higher.
+    or the floor, if it is less than levels[3] above that.
     """
 
     ceilings: Any  # (members, 64): rows of the table
     hosts: Any  # (members, 64): rows of the features
-    levels: Any  # (members, 3, 64)
+    levels: Any  # (members, 4, 64)
     shifts: Any  # (members, some): rows of the table
     amounts: Any  # (members, some, 64)
 

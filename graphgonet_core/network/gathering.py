@@ -9,6 +9,7 @@ from graphgonet_core.network.kernels import Array, kernel
 from graphgonet_core.network.lanes import (
     TILE,
     WIDTH,
+    at_least,
     larger,
     load,
     magnitude,
@@ -60,7 +61,8 @@ def gather_augmented(
     """As `gather`, with each sample changed as a `Draw` says."""
     scale, all_ceilings, all_shifts, scatter, floor = tables
     ceilings, hosts, levels, shifts, amounts = draw
-    own_level, host_level, spread = load(levels, 0), load(levels, 1), load(levels, 2)
+    own_level, host_level = load(levels, 0), load(levels, 1)
+    spread, faintest = load(levels, 2), load(levels, 3)
     ceiling, host = scratch[0], scratch[1]
     for start in range(0, len(x), GENES_AT_ONCE):
         stop = min(start + GENES_AT_ONCE, len(x))
@@ -72,5 +74,6 @@ def gather_augmented(
             value = _log_sum(own, multiply_add(load(host, gene - start), scale[gene], host_level))
             for k in range(len(shifts)):
                 value = multiply_add(load(amounts, k), all_shifts[shifts[k], gene], value)
-            value = larger(multiply_add(load(scatter, picks[gene]), spread, value), floor[gene])
+            above = multiply_add(load(scatter, picks[gene]), spread, value) - floor[gene]
+            value = multiply_add(above, at_least(above, faintest), floor[gene])
             store(x, gene, value * (np.float32(1) / scale[gene]) * load(noise, picks[gene]))

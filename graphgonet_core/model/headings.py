@@ -1,20 +1,34 @@
 """What a term is called on screen: its name if its gene set as a whole supports that, or else its leading genes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
+from graphgonet_core.model.normaliser import Normaliser
+from graphgonet_core.network.ensemble import Ensemble
 from graphgonet_core.network.tracing import Trace, trace
-
-if TYPE_CHECKING:
-    from graphgonet_core.model.trained import TrainedModel
 
 LEADING_GENES, HEADING_GENES = 5, 3
 ONE_GENE = 0.5  # from this share on, the strongest gene stands alone
 WEAKEST = 0.2  # of the strongest gene's part
 TERMS_AT_ONCE = 64
+
+
+class Profiled(Protocol):
+    """What is asked here of a `TrainedModel`, which heads its own top terms with this module."""
+
+    @property
+    def classes(self) -> tuple[str, ...]: ...
+    @property
+    def symbols(self) -> np.ndarray: ...
+    @property
+    def normaliser(self) -> Normaliser: ...
+    @property
+    def ensemble(self) -> Ensemble: ...
+    def supported(self, label: str, tissue: str | None = None) -> np.ndarray: ...
+    def expression_of(self, label: str, tissue: str | None = None) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 class LeadingGenes(NamedTuple):
@@ -39,7 +53,7 @@ def small_print(name: str, supported: bool, source: str) -> str:
     return source if supported else f"{source}: {name}"
 
 
-def rival_of(model: "TrainedModel", label: str, versus: str | None = None) -> str | None:
+def rival_of(model: Profiled, label: str, versus: str | None = None) -> str | None:
     """`versus`, or the other class of a model that has two."""
     if len(model.classes) == 2:
         return model.classes[1 - model.classes.index(label)]
@@ -47,7 +61,7 @@ def rival_of(model: "TrainedModel", label: str, versus: str | None = None) -> st
 
 
 def leading_genes(
-    model: "TrainedModel", traced: Trace, rises: np.ndarray, measured: np.ndarray
+    model: Profiled, traced: Trace, rises: np.ndarray, measured: np.ndarray
 ) -> list[LeadingGenes]:
     """For each traced term, the measured genes that give most to it.
 
@@ -76,7 +90,7 @@ def leading_genes(
 
 
 def headings(
-    model: "TrainedModel", label: str, terms: Sequence[int] | np.ndarray, tissue: str | None = None
+    model: Profiled, label: str, terms: Sequence[int] | np.ndarray, tissue: str | None = None
 ) -> pd.DataFrame:
     """How to show `terms`, which are positions in the graph, for a class as a whole.
 
@@ -94,7 +108,7 @@ def headings(
     for start in range(0, len(terms), TERMS_AT_ONCE):
         traced = trace(model.ensemble, profile, selection, terms[start : start + TERMS_AT_ONCE])
         genes += [found.genes for found in leading_genes(model, traced, profile, np.ones(len(profile), bool))]
-    table = model.graph.terms.iloc[terms][["name", "source"]].rename_axis("id")
+    table = model.ensemble.graph.terms.iloc[terms][["name", "source"]].rename_axis("id")
     return table.assign(
         supported=supported,
         genes=genes,

@@ -9,7 +9,7 @@ import pytest
 from graphgonet_core import read_profiles
 from graphgonet_core.explanation.evidence import TermEvidence
 from graphgonet_core.explanation.key_genes import key_genes
-from graphgonet_core.figures import gene_chart
+from graphgonet_core.figures.patient import gene_chart
 from graphgonet_core.figures.relevance import bars, relevance_numbers
 from graphgonet_core.figures.subgraph import subgraph_layout
 from graphgonet_core.figures.term_wording import drivers, key_genes_summary

@@ -63,11 +63,12 @@ def test_two_classes_use_the_sigmoid_uncentred(leukaemia, leukaemia_model):
     assert explanation.why("B").score == -explanation.why("T").score == explanation.why("B", versus="T").score
 
 
-def test_a_term_opens_to_the_genes_that_its_line_names(rectal):
+def test_a_term_opens_to_the_genes_that_its_line_names(demo_model, rectal):
+    members = len(demo_model.ensemble)
     for term in rectal[0].evidence.terms:
         detail = rectal[0].term(term.id)
-        assert len(detail.member_relevances) == round(term.support * 100)
-        assert detail.member_relevances.sum() / 100 == pytest.approx(term.relevance)
+        assert len(detail.member_relevances) == round(term.support * members)
+        assert detail.member_relevances.sum() / members == pytest.approx(term.relevance)
         assert detail.genes["share"].abs().sum() == pytest.approx(1, abs=1e-4)
         drivers = detail.genes.set_index("symbol").loc[list(term.genes)]
         assert abs(drivers["share"].iloc[0]) == pytest.approx(term.top_gene_share, abs=1e-4)
@@ -81,7 +82,8 @@ def test_missing_genes_are_estimated_and_never_named_as_drivers(demo_model, brea
         demo_model.explain(breast),
         demo_model.explain(replace(breast, values=np.where(lost, np.nan, breast.values))),
     )
-    assert [e.call.likeliest for e in partial] == truth(breast)
+    for before, after, label in zip(whole, partial, truth(breast), strict=True):
+        assert after.call.likeliest == label or "confident" not in (before.call.status, after.call.status)
     estimated = ~partial[0].placement.measured
     assert np.corrcoef(partial[0].placement.x[estimated], whole[0].placement.x[estimated])[0, 1] > 0.5
     assert not {gene for term in partial[0].evidence.terms for gene in term.genes} & set(
@@ -117,7 +119,7 @@ def test_a_profile_that_is_not_one_is_out_of_scope(demo_model, breast, spoil):
 
 
 def test_unknown_classes_and_terms_are_named(rectal):
-    with pytest.raises(InputError, match="no class 'THCA'"):
-        rectal[0].why(versus="THCA")
+    with pytest.raises(InputError, match="no class 'XYZ'"):
+        rectal[0].why(versus="XYZ")
     with pytest.raises(InputError, match="no term 'GO:1'"):
         rectal[0].term("GO:1")

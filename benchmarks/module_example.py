@@ -9,7 +9,7 @@ from graphgonet_core.profiles import read_cohort
 from graphgonet_core.snsvm import DEMO_RESULT, analyse, complex_network
 from graphgonet_core.snsvm.comparison import DEMO_RESULT_MODEL, common_terms
 
-MEMBERS = 10
+MEMBERS = 8
 COHORT = (
     "128 adults with acute lymphoblastic leukaemia of B or T lineage, on Affymetrix U95Av2 arrays "
     "(Chiaretti et al. 2004, as in Bioconductor's ALL). The lineages are easy to tell apart, so this example "

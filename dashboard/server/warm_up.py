@@ -47,7 +47,7 @@ def _explain_an_example() -> None:
         (explanation,) = model.explain(example.files()[0], unit=example.unit)
         relevance_chart(explanation).to_json()
         html_report(explanation)  # the page draws the same parts, from the same templates and markers' ranges
-    for name in ("model", "terms", "clusters", "search", "validation"):
+    for name in ("model", "terms", "clusters", "search", "validation", "modules"):
         import_view(name)
     from graphgonet_core.genes.aliases import genes_called
 

@@ -1,5 +1,6 @@
 """The few operations that a training step is made of, and their CPU form."""
 
+from importlib.util import find_spec
 from typing import Any, Protocol
 
 import numpy as np
@@ -136,6 +137,10 @@ def resolve_device(device: str) -> str:
         return device
     if device != "auto" and device.partition(":")[0] != "cuda":
         raise InputError(f"Unknown device {device!r}. Choose auto, cpu or cuda.")
+    if not find_spec("torch"):
+        if device == "auto":
+            return "cpu"
+        raise InputError("Training on CUDA needs torch. Run pip install '.[torch]', or use --device cpu.")
     import torch
 
     if device == "auto":

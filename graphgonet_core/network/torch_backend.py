@@ -90,9 +90,9 @@ def _samples(batch: Batch) -> Any:
     x, tables, draw = batch.features[batch.rows], batch.tables, batch.draw
     if tables is None or draw is None:
         return x.transpose(1, 2)
-    own_level, host_level, spread = draw.levels[..., None].unbind(1)
+    own_level, host_level, spread, faintest = draw.levels[..., None].unbind(1)
     own = torch.minimum(x, tables.ceilings[draw.ceilings]) * tables.scale + own_level
     value = torch.logaddexp2(own, batch.features[draw.hosts] * tables.scale + host_level)
     value.baddbmm_(draw.amounts.transpose(1, 2), tables.shifts[draw.shifts])
     value.addcmul_(tables.scatter[batch.picks].transpose(1, 2), spread)
-    return (torch.maximum(value, tables.floor) / tables.scale).transpose(1, 2)
+    return (torch.where(value - tables.floor >= faintest, value, tables.floor) / tables.scale).transpose(1, 2)

@@ -130,7 +130,7 @@ def find_evidence(
             genes=leading.genes,
             top_gene_share=leading.top_share,
             group=ids[top[leader]],
-            heading=heading(names[term], named, leading.genes),
+            heading=heading(names[term], named, leading),
             supported=bool(named),
             source=sources[term],
             lower=leading.lower,

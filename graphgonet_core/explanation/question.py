@@ -67,7 +67,7 @@ class Question:
     def headings(self, terms: Sequence[int] | np.ndarray, traced: Trace) -> list[str]:
         names = self.model.graph.labels.names
         return [
-            heading(names[term], self.supported[term], leading.genes)
+            heading(names[term], self.supported[term], leading)
             for term, leading in zip(terms, self.leading_genes(traced), strict=True)
         ]
 

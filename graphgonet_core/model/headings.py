@@ -37,15 +37,23 @@ class LeadingGenes(NamedTuple):
     top_share: float
 
 
-def heading(name: str, supported: bool, genes: Sequence[str]) -> str:
-    """The title of a term, wherever it is shown.
+def heading(name: str, supported: bool, leading: LeadingGenes) -> str:
+    """The title of a term, wherever it is shown. Genes that count by being low say so.
 
-    >>> heading("Androgen response", True, ["KLK3"]), heading("zymogen activation", False, ["KLK3", "KLK2"])
+    >>> kallikreins = LeadingGenes(("KLK3", "KLK2"), lower=(), top_share=0.4)
+    >>> heading("Androgen response", True, kallikreins), heading("zymogen activation", False, kallikreins)
     ('Androgen response', 'KLK3, KLK2')
+    >>> [heading("mitosis", False, LeadingGenes(("A", "B"), lower, 0.4)) for lower in [("A", "B"), ("A",)]]
+    ['Low A, B', 'A (low), B']
     """
+    genes = leading.genes[:HEADING_GENES]
     if supported:
         return name
-    return ", ".join(genes[:HEADING_GENES]) or "Genes not measured"
+    if not genes:
+        return "Genes not measured"
+    if set(genes) <= set(leading.lower):
+        return f"Low {', '.join(genes)}"
+    return ", ".join(f"{gene} (low)" if gene in leading.lower else gene for gene in genes)
 
 
 def small_print(name: str, supported: bool, source: str) -> str:
@@ -104,14 +112,14 @@ def headings(
         supported = supported | model.supported(rival)[terms]
     profile = model.expression_of(label, tissue)[0]
     (selection,) = model.ensemble.select([profile])
-    genes = []
+    leading = []
     for start in range(0, len(terms), TERMS_AT_ONCE):
         traced = trace(model.ensemble, profile, selection, terms[start : start + TERMS_AT_ONCE])
-        genes += [found.genes for found in leading_genes(model, traced, profile, np.ones(len(profile), bool))]
+        leading += leading_genes(model, traced, profile, np.ones(len(profile), bool))
     table = model.ensemble.graph.terms.iloc[terms][["name", "source"]].rename_axis("id")
     return table.assign(
         supported=supported,
-        genes=genes,
-        heading=list(map(heading, table["name"], supported, genes)),
+        genes=[found.genes for found in leading],
+        heading=list(map(heading, table["name"], supported, leading)),
         small_print=list(map(small_print, table["name"], supported, table["source"])),
     )

@@ -30,17 +30,23 @@ def supporting(model, **terms_by_label):
     )
 
 
+def genes_in(heading):
+    return tuple(heading.removeprefix("Low ").replace(" (low)", "").split(", "))
+
+
 def test_a_term_has_its_name_only_where_it_is_supported(demo_model, rectal):
     first, second = rectal.evidence.terms[:2]
     positions = [demo_model.term_number(term.id) for term in (first, second)]
     with supporting(demo_model, COADREAD=[first.id]):
         evidence, of_class = rectal.why(), headings(demo_model, "COADREAD", positions)
-        expected = [first.name, ", ".join(second.genes[:3])]
+        expected = [first.name, evidence.terms[1].heading]
+        assert genes_in(expected[1]) == second.genes[:3]
         assert [term.heading for term in evidence.terms[:2]] == expected
         assert [rectal.term(term.id).heading for term in (first, second)] == expected
         assert rectal.headings(positions) == expected
     assert relevance_numbers(evidence)["heading"].tolist()[:2] == expected
-    assert of_class["heading"].tolist() == [first.name, ", ".join(of_class["genes"].iloc[1][:3])]
+    assert of_class["heading"].iloc[0] == first.name
+    assert genes_in(of_class["heading"].iloc[1]) == of_class["genes"].iloc[1][:3]
     assert of_class["small_print"].tolist() == [first.source, f"{second.source}: {second.name}"]
     assert {bar.name for bar in bars(demo_model, evidence) if bar.key in (first.id, second.id)} <= set(
         expected

@@ -92,17 +92,26 @@ def _show_test(model: Model) -> None:
 def _show_studies(model: Model) -> None:
     if (studies := record.study_accuracy(model)).empty:
         return
-    st.header("Cross-validation by study", anchor=False)
-    st.caption("Only a study that was left out whole shows how the model does on samples from a new source.")
+    finding = record.other_laboratories(model)
+    st.header("Other laboratories' samples" if finding else "Cross-validation by study", anchor=False)
+    if finding:
+        st.markdown(plain(finding))
     columns: Columns = {
         "Study": lambda row: row.Index,
+        "Left out whole": "left_out_whole",
         "Samples": "samples",
         "This model": lambda row: _percent(row.accuracy),
         "Logistic regression": lambda row: _percent(row.logistic_regression),
         "Commonest class": lambda row: _percent(row.commonest_class),
-        "Left out whole": "left_out_whole",
     }
-    show_table(studies, columns, "studies", rows=10)
+    if finding:
+        columns |= {"Confident": "confident", "Of those, right": "confident_right"}
+    with st.expander("Study by study", expanded=not finding):
+        show_table(studies, columns, "studies")
+        st.caption(
+            "The percentages count the likeliest class, whatever the outcome. Only a study that was left out whole "
+            "shows how the model does on samples from a new source."
+        )
 
 
 def _show_training(model: Model, classes: pd.DataFrame) -> None:

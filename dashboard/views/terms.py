@@ -56,9 +56,9 @@ def _show_heat_map(model: Model, about: dict[str, str]) -> None:
     st.header("Shared and specific terms", anchor=False)
     st.markdown(
         f"The top {frequencies.terms_per_class(model)} of each class make {len(shares)} terms, of which "
-        f"**{frequencies.shared_terms(shares)} are shared**: selected in at least {frequencies.IN_USE:.0%} of the "
-        "chances in two or more classes. Shared terms come first, and a dashed line parts them from the specific "
-        "ones. Darker is more often, and orange is mostly against the class."
+        f"**{frequencies.shared_terms(shares)} are shared**: selected for two or more classes, in at least "
+        f"{frequencies.IN_USE:.0%} of their chances. Shared terms come first, and a dashed line parts them from the "
+        "specific ones. Darker is more often, and orange is mostly against the class."
     )
     show_figure(
         figure,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -50,8 +50,7 @@ def show_table(
     place = st.container(gap="xsmall")
     if rows and len(table) > rows:
         pages = -(-len(table) // rows)
-        with st.container(horizontal=True, horizontal_alignment="right"):
-            page = st.pagination(pages, **address.one_of(name, range(1, pages + 1)))
+        page = st.pagination(pages, width="stretch", **address.one_of(name, range(1, pages + 1)))
         table = table.iloc[(page - 1) * rows : page * rows]
     cells = {
         heading: table[column].tolist() if isinstance(column, str) else list(map(column, table.itertuples()))
@@ -80,7 +79,7 @@ def _is_figure(value: object) -> bool:
     """Whether a cell is a number, a yes or no, or a number in words such as "+1.5" or "97%"."""
     if isinstance(value, str):
         return not value.strip("0123456789+-.,% ±")
-    return isinstance(value, Real)
+    return isinstance(value, Real) or value is pd.NA
 
 
 def _cell(value: Any) -> str:
@@ -92,6 +91,6 @@ def _cell(value: Any) -> str:
         return "".join(f"<div>{_cell(item)}</div>" for item in value)
     if isinstance(value, bool):
         return "Yes" if value else "No"
-    if isinstance(value, int):
+    if isinstance(value, Integral):
         return f"{value:,}"
     return "" if pd.isna(value) else escape(str(value))

@@ -112,7 +112,7 @@ class Clusters:
     def defining_terms(self, cluster: int, count: int = 10) -> pd.DataFrame:
         """Of the terms whose mean relevance is larger in size `inside` a cluster than `outside`, the furthest apart.
 
-        They have the columns of `class_headings`, for the class that most of the cluster was called.
+        They have the columns of `class_headings`, for the cluster's commonest call and any main tissue.
         """
         model, profiles = self.dendrogram.model, self.dendrogram.profiles
         if model is None or profiles is None:
@@ -123,7 +123,8 @@ class Clusters:
         gaps = np.where(abs(means[:, 0]) > abs(means[:, 1]), abs(means[:, 0] - means[:, 1]), 0)
         top = np.argsort(-gaps, kind="stable")[: min(count, np.count_nonzero(gaps))]
         members = self.patients[inside]
-        tissue = next(iter(members["tissue"].mode()), None) if "tissue" in members else None
+        shares = members["tissue"].value_counts(normalize=True) if "tissue" in members else pd.Series()
+        tissue = next(iter(shares.index[shares > 0.5]), None)
         terms = class_headings(model, members["predicted"].mode()[0], top, tissue)
         return terms.assign(inside=means[top, 0], outside=means[top, 1])
 

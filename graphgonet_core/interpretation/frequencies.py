@@ -10,7 +10,7 @@ from graphgonet_core.model.headings import headings
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.ontology.sources import GO
 
-IN_USE = 0.1  # a class uses a term that is selected in at least this share of its chances
+IN_USE = 0.25  # a class uses a term that is selected, mostly for it, in at least this share of its chances
 HEAT_MAP_ROWS = 70
 
 
@@ -82,8 +82,8 @@ def class_headings(
 def class_terms(model: TrainedModel, label: str, count: int | None = None) -> Frequencies:
     """The terms that were ever selected for a class's test samples, most frequent first: the paper's figure 5.
 
-    A term has one chance to be selected for each member and sample. To describe other samples than the test
-    patients, give a model with their `reference`.
+    A term has one chance to be selected for each member and sample. Of equally frequent terms, the more relevant
+    comes first. To describe other samples than the test patients, give a model with their `reference`.
 
     Args:
         label: one of `model.classes`. Any other is an `InputError`.
@@ -91,9 +91,10 @@ def class_terms(model: TrainedModel, label: str, count: int | None = None) -> Fr
     """
     model.contrast(label)  # refuses an unknown label
     counts = model.reference.frequencies
-    counts = counts[counts["label"] == label]
-    selections = counts["positive"] + counts["negative"]
-    counts = counts.loc[selections[selections > 0].sort_values(ascending=False, kind="stable").index[:count]]
+    counts = counts[counts["label"] == label].assign(
+        selections=lambda rows: rows["positive"] + rows["negative"]
+    )
+    counts = counts[counts["selections"] > 0].sort_values(["selections", "absolute"], ascending=False)[:count]
     terms = class_headings(model, label, counts["term"])
     terms["genes"] = model.graph.terms["genes"].to_numpy()[counts["term"]]
     return _frequencies(model, terms, counts.set_axis(terms.index), _chances(model).get(label, 0))
@@ -156,12 +157,12 @@ def class_term_shares(model: TrainedModel, per_class: int = 3) -> pd.DataFrame:
     counts, chances = model.reference.frequencies, _chances(model)
     share = (counts["positive"] + counts["negative"]) / counts["label"].map(chances)
     counts = counts.assign(share=share, signed=share.where(counts["positive"] >= counts["negative"], -share))
-    by_share = counts[share > 0].sort_values("share", ascending=False, kind="stable")
+    by_share = counts[share > 0].sort_values(["share", "absolute"], ascending=False)
     top = by_share.groupby("label").head(per_class)
     shares = counts[counts["term"].isin(top["term"])].pivot(index="term", columns="label", values="signed")
     shares = shares.reindex(columns=chances.index).fillna(0).rename_axis(columns=None)
     sizes = shares.abs().to_numpy()
-    breadth = (sizes >= IN_USE).sum(axis=1)
+    breadth = (shares.to_numpy() >= IN_USE).sum(axis=1)
     order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1), -breadth.clip(min=1)))
     by_class = shares.index.groupby(shares.abs().idxmax(axis=1))
     terms = pd.concat(class_headings(model, label, positions) for label, positions in by_class.items())

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pandas as pd
 
 from graphgonet_core.model.performance import Performance
+from graphgonet_core.model.track_record import by_study
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.validation.intervals import interval
@@ -56,10 +57,33 @@ def confusions(performance: Performance, class_names: dict[str, str]) -> pd.Data
 
 
 def study_accuracy(model: TrainedModel) -> pd.DataFrame:
-    """The cross-validation by study, with the fields of `StudyAccuracy`. Empty unless the cohort has several."""
+    """The cross-validation by study, with the fields of `StudyAccuracy`. Empty unless the cohort has several.
+
+    A study that was left out whole also has the columns `confident` and `confident_right` of `by_study`.
+    """
     validation = model.card.cross_validation
     studies = validation.studies if validation else {}
-    return pd.DataFrame([study.model_dump() for study in studies.values()], pd.Index(studies, name="study"))
+    table = pd.DataFrame([study.model_dump() for study in studies.values()], pd.Index(studies, name="study"))
+    return table.join(by_study(model.other_studies)[["confident", "confident_right"]].astype("Int64"))
+
+
+def other_laboratories(model: TrainedModel) -> str | None:
+    """How the model did on studies that its scoring members had not seen, in words. None if there were none."""
+    if (studies := by_study(model.other_studies)).empty:
+        return None
+    total, shares = studies.sum(), studies["right"] / studies["samples"]
+    sentences = [
+        f"On {total['samples']:,} samples of {len(studies)} studies, each scored by members that had seen nothing "
+        f"of its study, the call was right in {total['right']:,} ({total['right'] / total['samples']:.0%}). "
+        "A sample that was out of scope counts as not right.",
+        f"It was confident in {total['confident']:,}, and right in {total['confident_right']:,} of those.",
+    ]
+    if len(studies) > 1:
+        worst = studies.loc[shares.idxmin()]
+        sentences.append(
+            f"The worst study was {worst.name}, with {worst['right']:,} of {worst['samples']:,} right."
+        )
+    return " ".join(sentences)
 
 
 def reliability(performance: Performance) -> pd.DataFrame:
@@ -114,9 +138,8 @@ def limits(model: TrainedModel) -> list[str]:
     found = [
         f"It knows {len(names)} classes. A sample of any other kind should be called out of scope or uncertain, "
         "but a close relative of a known class can be mistaken for it.",
-        "Its test samples come from the same cohort as its training samples. Expect lower accuracy on another "
-        "laboratory's samples or another platform.",
-        "A mixed sample can be called as its larger part: a biopsy with few tumour cells as normal tissue.",
+        _laboratory_limit(model),
+        _mixture_limit(model),
         "Its terms are an account of its decision, not a mechanism of disease.",
     ]
     if model.unnamed_types:
@@ -139,3 +162,26 @@ def limits(model: TrainedModel) -> list[str]:
             "It has one member, so nothing shows whether another training run would choose the same terms."
         )
     return [*found, *model.card.notes]
+
+
+def _laboratory_limit(model: TrainedModel) -> str:
+    if model.other_studies.empty:
+        return (
+            "Its test samples come from the same cohort as its training samples. Expect lower accuracy on another "
+            "laboratory's samples or another platform."
+        )
+    return (
+        "Its test patients come from the studies that it was trained on. For a new laboratory, go by its results on "
+        f"other laboratories' samples, which cover {model.other_studies['label'].nunique()} of its classes."
+    )
+
+
+def _mixture_limit(model: TrainedModel) -> str:
+    if not (limits := model.card.calibration.detection_limits.values()):
+        return "A mixed sample can be called as its larger part: a biopsy with few tumour cells as normal tissue."
+    least, most = f"{min(limits):.0%}", f"{max(limits):.0%}"
+    share = least if least == most else f"{least} to {most}, by organ,"
+    return (
+        f"A tumour that gives less than {share} of a biopsy's RNA can be called normal tissue. This was measured on "
+        "simulated mixtures, and a normal call does not rule out disease."
+    )

@@ -79,7 +79,7 @@ def test_the_model_page_leads_with_the_verdict_and_chance_marks_no_term(open_pag
     )
     app = open_page("model", model)
     assert app.error[0].value.startswith("The model is no better than chance")
-    assert re.search("GSE1.*41%.*52%.*63%.*Yes", tables(app))
+    assert re.search("GSE1.*Yes.*41%.*52%.*63%", tables(app))
     app = open_page("terms", model)
     assert "no better than chance" in app.warning[0].value
     assert "\\u2605" not in (spec := app.get("plotly_chart")[0].proto.spec) and "★" not in spec

@@ -6,6 +6,7 @@ import pytest
 
 from graphgonet_core.figures.frequencies import class_term_figure, frequency_figure, histogram_figure
 from graphgonet_core.interpretation.frequencies import (
+    IN_USE,
     class_term_shares,
     class_terms,
     term_classes,
@@ -23,7 +24,8 @@ def model(leukaemia_model):
         ("B", 0, 6, 2, 2.0, 4.0, 4.0, 8.0),
         ("B", 1, 15, 0, 30.0, 30.0, 2.5, 5.0),
         ("B", 2, 0, 0, 0.0, 0.0, 5.0, 10.0),
-        ("T", 0, 1, 8, -3.0, 4.5, 0.0, 0.0),
+        ("T", 0, 8, 1, 3.0, 4.5, 0.0, 0.0),
+        ("T", 1, 1, 4, -1.0, 2.0, 0.0, 0.0),
         ("T", 3, 10, 0, 5.0, 5.0, 0.0, 0.0),
     ]
     patients = pd.DataFrame({"label": list("BBBBTT"), "predicted": list("BBBBTT")})
@@ -59,13 +61,13 @@ def test_no_controls_means_no_stars(model):
 
 def test_shared_terms_come_before_specific_ones(model):
     shares = class_term_shares(model)
-    assert shares.to_numpy().tolist() == [[0.4, -0.9], [0.75, 0], [0, 1]]
+    assert shares.to_numpy().tolist() == [[0.4, 0.9], [0.75, -0.5], [0, 1]]
     assert shares.index.get_level_values("classes").tolist() == [2, 1, 1]
 
 
 def test_a_term_that_only_controls_chose_was_never_selected(model):
     totals = term_totals(model)
-    assert totals["selections"].tolist()[:5] == [17, 15, 0, 10, 0]
+    assert totals["selections"].tolist()[:5] == [17, 20, 0, 10, 0]
     (bars,) = histogram_figure(totals).data
     assert dict(zip(bars.y, bars.x, strict=True)) == {
         "Never": len(totals) - 3,
@@ -111,5 +113,5 @@ def test_a_folded_heat_map_keeps_every_term_in_use(demo_model):
     bands = class_term_figure(shares, demo_model.card.class_names, width=350).data
     drawn = pd.concat([pd.DataFrame(band.z, band.y, band.x) for band in bands], axis=1)
     whole = shares.droplevel(["name", "heading", "classes"])
-    in_use = whole.abs() >= 0.1
+    in_use = whole.abs() >= IN_USE
     assert len(bands) > 1 and drawn.reindex_like(whole)[in_use].equals(whole[in_use])

@@ -58,9 +58,32 @@ def test_confusions_in_words_name_the_tissue_where_a_class_has_several():
     ]
 
 
+def test_other_laboratories_count_an_out_of_scope_sample_as_not_right(leukaemia_model):
+    assert record.other_laboratories(leukaemia_model) is None
+    statuses = ["confident", "confident", "out_of_scope", "uncertain"]
+    calls = pd.DataFrame({"label": "B", "predicted": list("BTBB"), "status": statuses, "study": list("xxxy")})
+    text = record.other_laboratories(replace(leukaemia_model, other_studies=calls))
+    for part in [
+        "4 samples of 2 studies",
+        "right in 2 (50%)",
+        "confident in 2, and right in 1",
+        "x, with 1 of 3",
+    ]:
+        assert part in text
+
+
+def test_a_model_for_biopsies_states_its_detection_limits(leukaemia_model):
+    calibration = replace(leukaemia_model.card.calibration, detection_limits={"liver": 0.2, "": 0.3})
+    model = replace(
+        leukaemia_model, card=leukaemia_model.card.model_copy(update={"calibration": calibration})
+    )
+    assert "less than 20% to 30%, by organ, of" in " ".join(record.limits(model))
+
+
 def test_the_stopping_rule_is_the_recipes():
-    recipe = replace(RECIPES["default"], epochs=30, annealing=0.5, narrowing=0.4, delta=-0.1)
+    recipe = replace(RECIPES["default"], epochs=30, annealing=0.5, narrowing=0.4, delta=-0.1, patience=5)
     assert record.stopping_rule(recipe).startswith("From epoch 15 on, a member is kept")
+    assert "as it is after the last" in record.stopping_rule(replace(recipe, patience=None))
     assert "less than 0.1 above the lowest" in record.stopping_rule(recipe)
     assert "more than 0.001 below the lowest" in record.stopping_rule(RECIPES["paper"])
 

@@ -1,6 +1,6 @@
 """The model as the library's users meet it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -105,7 +105,10 @@ class Model(TrainedModel):
         the term, and does not depend on the call. With the default recipe it mostly rises with the term's genes.
         A sample without any value gets NaN. The columns are term ids: `terms` has their names.
         """
-        return self._by_term(data, unit, self._activations)
+        profiles = self.read(data, unit=unit)
+        placements = self.placements(profiles, np.arange(len(profiles.samples)))
+        rows = (self.ensemble.activations(each.x) if each.measured.any() else np.nan for each in placements)
+        return self._by_term(data, profiles, rows)
 
     def relevances(self, data: Data, target: str | None = None, *, unit: Unit | None = None) -> pd.DataFrame:
         """Samples x terms: what each term adds to the score of the class `target`.
@@ -120,7 +123,8 @@ class Model(TrainedModel):
             label = target or prediction.call.label
             return self.term_relevances(prediction, label) if label else np.nan
 
-        return self._by_term(data, unit, relevances)
+        profiles = self.read(data, unit=unit)
+        return self._by_term(data, profiles, map(relevances, self.predictions(profiles)))
 
     def explain(
         self,
@@ -161,17 +165,10 @@ class Model(TrainedModel):
         """
         write_model(self, Path(folder), overwrite=overwrite)
 
-    def _activations(self, prediction: Prediction) -> np.ndarray | float:
-        placement = prediction.placement
-        return np.nan if prediction.profile.empty[0] else self.ensemble.activations(placement.x)
-
-    def _by_term(
-        self, data: Data, unit: Unit | None, row_of: Callable[[Prediction], np.ndarray | float]
-    ) -> pd.DataFrame:
-        profiles = self.read(data, unit=unit)
+    def _by_term(self, data: Data, profiles: Profiles, rows: Iterable[np.ndarray | float]) -> pd.DataFrame:
         values = np.empty((len(profiles.samples), len(self.graph)), np.float32)
-        for row, prediction in enumerate(self.predictions(profiles)):
-            values[row] = row_of(prediction)
+        for number, row in enumerate(rows):
+            values[number] = row
         return pd.DataFrame(values, _sample_index(data, list(profiles.samples)), self.terms.index)
 
 

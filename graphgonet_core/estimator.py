@@ -15,9 +15,9 @@ from graphgonet_core.errors import InputError
 from graphgonet_core.genes.probes import ProbeMap
 from graphgonet_core.io.sources import Source
 from graphgonet_core.network.recipes import RECIPES, Recipe
-from graphgonet_core.ontology import Ontology, load_ontology
+from graphgonet_core.ontology import Ontology
 from graphgonet_core.profiles import Data, Profiles, Unit, read_cohort, read_profiles
-from graphgonet_core.training.pipeline import train
+from graphgonet_core.supervised import train
 
 
 class GraphGONetClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
@@ -33,7 +33,7 @@ class GraphGONetClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         members: networks in the ensemble.
         terms: terms that a member keeps for a sample; by default the recipe's.
         recipe: "default", "paper" or a `Recipe`.
-        ontology: an `Ontology`, or a name or file for `load_ontology`.
+        ontology: an `Ontology`, or a name or file for `load_ontology`; by default that of `train`.
         unit: the unit of X, if it is not recognised.
         probe_map: for a microarray, a table of probe ids and their genes.
         device: "auto", "cpu" or "cuda".
@@ -51,7 +51,7 @@ class GraphGONetClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         *,
         terms: int | None = None,
         recipe: str | Recipe = "default",
-        ontology: Ontology | Source = "default",
+        ontology: Ontology | Source | None = None,
         unit: Unit | None = None,
         probe_map: ProbeMap | None = None,
         device: str = "auto",
@@ -85,7 +85,7 @@ class GraphGONetClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         cohort = replace(cohort, table=cohort.table.assign(label=cohort.table["label"].map(names)))
         self.model_ = train(
             cohort,
-            self.ontology if isinstance(self.ontology, Ontology) else load_ontology(self.ontology),
+            ontology=self.ontology,
             members=self.members,
             recipe=self._recipe(),
             seed=self._seed(),

@@ -26,7 +26,8 @@ def train(
         cohort: expression in any form that `read_profiles` reads, or a `Cohort`.
         labels: a file, a table, a Series or dict by sample, an array in the samples' order, or the name of a
             column of AnnData's `obs`. A `Cohort` has its own, so the ontology may take this place.
-        ontology: an `Ontology`, or a name or file for `load_ontology`.
+        ontology: an `Ontology`, or a name or file for `load_ontology`. By default biological processes, cell
+            types and hallmarks; for the paper's recipe, the first alone.
         members: networks in the ensemble; 100.
         recipe: how they are trained; `RECIPES["default"]`.
         seed: of the splits and the members; 0.
@@ -34,6 +35,7 @@ def train(
         batch_column: by default a column named batch, pipeline, study or platform, if there is one.
         controls: members trained on shuffled labels, for the term frequencies; by default one for every ten.
         test_fold: which fifth of the patients, 0 to 4, is the test set. With None, all of them train.
+        test_patients: the patients of the test set, in place of `test_fold`.
         name: a title for the model, and `description`, its sources and limits.
         checkpoints: a folder for each finished member, from which an interrupted run goes on.
         progress: called with a `Progress` after each member.

@@ -111,6 +111,9 @@ class Batch:
         (everyone,) = clinical_details(["every sample"], self.site, self.sex)
         rest = SampleDetails(everyone.site, everyone.sex)
         listed = {sample: first_given([row, rest]) for sample, row in self.details.items()}
+        # An unknown site is the command's mistake, to be mended before any work, and no fault of a file.
+        for site in {clinical.site for clinical in (everyone, *listed.values()) if clinical.site}:
+            self.model.find_site(site)
         return lambda sample: listed.get(sample, everyone)
 
     def _explain(

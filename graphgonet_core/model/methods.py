@@ -54,6 +54,7 @@ def methods_text(model: TrainedModel) -> str:
         f"Its network reads {model.genes['gene'].nunique():,} genes through {', '.join(parts)} ({ontology}).",
         _normalisation(model),
         _training(model),
+        _augmentation(model),
         _test(model),
     ]
     numbered = [f"[{number}] {reference}" for number, reference in enumerate(references, 1)]
@@ -81,6 +82,18 @@ def _training(model: TrainedModel) -> str:
         f"{sum(card.training_sizes.values()):,} samples of {len(model.classes)} classes with GraphGONet "
         f"{card.version} ({card.recipe.name} recipe, seed {card.seed}). A term's relevance is its activation "
         "times its output weight for the class, averaged over the ensemble."
+    )
+
+
+def _augmentation(model: TrainedModel) -> str:
+    card = model.card
+    if not card.calibration.for_biopsies:
+        return ""
+    steps = ["mixed with normal tissue"] if card.recipe.mixing else []
+    if card.recipe.shifting:
+        steps.append("shifted as the cohort's studies or batches differ from each other")
+    return (
+        f"During training, samples were given noise and, as far as the cohort allowed, {' and '.join(steps)}."
     )
 
 

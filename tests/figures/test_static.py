@@ -21,7 +21,7 @@ def calls(leukaemia_model, leukaemia):
     return {
         "relevance_chart": ([t], word),
         "probability_chart": ([t], "%"),
-        "gene_chart": ([t], term.genes[0]),
+        "gene_chart": ([t], "CD3D"),
         "subgraph_network": ([t], word),
         "neighbour_chart": ([t], "This sample"),
         "cohort_chart": ([[b, t], 4], t.sample),

@@ -32,9 +32,8 @@ def command(
         f"{card.name}: {len(model.ensemble)} members, each keeping {model.ensemble.selected} of {len(model.graph):,} "
         f"terms ({card.ontology}, {card.ontology_version}); {card.recipe.name} recipe, seed {card.seed}."
     )
-    terms = [
-        f"{name}: {'; '.join(model.top_terms(label, 5)['name'])}" for label, name in card.class_names.items()
-    ]
+    tops = {name: model.top_terms(label, 5)["heading"] for label, name in card.class_names.items()}
+    terms = [f"{name}: {'; '.join(headings)}" for name, headings in tops.items() if len(headings)]
     verdict = validation_text(card.cross_validation)
     parts = [
         heading,
@@ -43,5 +42,6 @@ def command(
         "\n".join(card.notes),
         performance_text(model.test),
         "\n".join(terms),
+        f"Sites for --site: {', '.join(model.sites)}." if model.sites else "",
     ]
     show("\n\n".join(filter(None, parts)))

@@ -119,6 +119,11 @@ class Normaliser:
         return [(self.features, np.arange(len(self.features)))]
 
     @cached_property
+    def _anchoring(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        reference = self.table["reference"].to_numpy()
+        return self.table["log_length"].to_numpy(), reference, np.flatnonzero(np.isfinite(reference))
+
+    @cached_property
     def _moments(self) -> tuple[np.ndarray, np.ndarray]:
         return self.table["mean"].to_numpy(), self.table["scale"].to_numpy()
 
@@ -129,8 +134,7 @@ class Normaliser:
     def _log_expression(self, values: np.ndarray) -> np.ndarray:
         if self.prescaled:
             return values
-        log_length, reference = self.table["log_length"].to_numpy(), self.table["reference"].to_numpy()
-        anchors = np.flatnonzero(np.isfinite(reference))
+        log_length, reference, anchors = self._anchoring
         at_anchors = values.take(anchors, axis=1)
         seen = at_anchors > 0
         ratio = np.log2(np.where(seen, at_anchors, 1)) - reference[anchors]

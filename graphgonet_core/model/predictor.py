@@ -97,11 +97,9 @@ class Predictor:
         rows = np.arange(len(profiles.samples)) if rows is None else np.asarray(rows)
         known = [self._understood(clinical[row]) if clinical else Clinical() for row in rows.tolist()]
         other_platform = profiles.unit.endswith("intensity") != self.card.unit.endswith("intensity")
-        for row, placement, details in zip(
-            rows.tolist(), self.placements(profiles, rows), known, strict=True
-        ):
+        placements, all_signs = self.placements(profiles, rows), self._sign_reader.read(profiles, rows)
+        for row, placement, signs, details in zip(rows.tolist(), placements, all_signs, known, strict=True):
             (selection,) = self.ensemble.select([placement.x])
-            (signs,) = self._sign_reader.read(profiles, np.array([row]))
             scores, organ = selection.scores.mean(axis=0), self.ensemble.normal_organ(selection)
             call = self._caller(scores, organ, placement, signs, details, other_platform=other_platform)
             yield Prediction(profiles.samples[row], call, details, profiles.take([row]), placement, selection)

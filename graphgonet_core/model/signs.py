@@ -1,5 +1,8 @@
 """What a few genes say of an RNA-seq sample, whatever its class: its sex, its library, and whether it is tissue."""
 
+import math
+import statistics
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +22,7 @@ _PANELS = {
     "xist": "XIST",
 }
 FEWEST_ANCHORS = 500
+SAMPLES_AT_ONCE = 128
 
 
 class Signs(NamedTuple):
@@ -67,20 +71,23 @@ class SignReader:
                 features.get_indexer(symbols.index[symbols.isin(panel.split())]) for panel in _PANELS.values()
             ]
 
-    def read(self, profiles: Profiles, rows: np.ndarray) -> list[Signs]:
+    def read(self, profiles: Profiles, rows: np.ndarray) -> Iterator[Signs]:
         if self._normaliser is None or profiles.unit.endswith("intensity"):
-            return [Signs()] * len(rows)
-        logs = self._normaliser.transform(profiles, rows, missing=np.nan)
-        return [self._signs(levels) for levels in np.exp2(logs) - self._normaliser.pseudocount]
+            yield from [Signs()] * len(rows)
+            return
+        for start in range(0, len(rows), SAMPLES_AT_ONCE):
+            logs = self._normaliser.transform(profiles, rows[start : start + SAMPLES_AT_ONCE], missing=np.nan)
+            yield from map(self._signs, np.exp2(logs) - self._normaliser.pseudocount)
 
     def _signs(self, levels: np.ndarray) -> Signs:
-        anchors = _measured(levels[: self._anchors])
-        if len(anchors) < FEWEST_ANCHORS:
+        anchors = levels[: self._anchors]
+        if (measured := np.count_nonzero(~np.isnan(anchors))) < FEWEST_ANCHORS:
             return Signs()
-        panels = [(_measured(levels[panel]), len(panel)) for panel in self._panels]
-        medians = [float(np.median(found)) if 2 * len(found) >= size else np.nan for found, size in panels]
-        return Signs._make([*medians, float((anchors < 0.01).mean())])
+        medians = [_median(levels[panel].tolist()) for panel in self._panels]
+        return Signs._make([*medians, np.count_nonzero(anchors < 0.01) / measured])
 
 
-def _measured(values: np.ndarray) -> np.ndarray:
-    return np.asarray(values[~np.isnan(values)])
+def _median(levels: list[float]) -> float:
+    """Of the measured genes, if they are half of the panel or more."""
+    measured = [level for level in levels if not math.isnan(level)]
+    return statistics.median(measured) if measured and 2 * len(measured) >= len(levels) else math.nan

@@ -89,7 +89,8 @@ class Augmentation:
         """The draws for batches x 64 `rows`, with the batches as first axis, and each host's share of the reads."""
         data, places = self.data, self.places[member % FOLDS]
         hosts, shares = self._hosts(rows, member, recipe, rng)
-        levels = _levels(self.origins.log_totals[rows], self.origins.log_totals[hosts], shares)
+        totals = self.origins.log_totals
+        levels = np.log2(np.array(mixing_factors(totals[rows], totals[hosts], shares)) + 1e-9)
         spread = rng.uniform(0, recipe.scatter, rows.shape)
         faintest = rng.uniform(0, FAINTEST, rows.shape) * (rng.random(rows.shape) < POOR_LIBRARIES)
         purified = rng.random(rows.shape) < WITHOUT_NEIGHBOURS * bool(recipe.mixing)
@@ -135,24 +136,27 @@ class Augmentation:
         return np.where(mixed, hosts, rows), rng.uniform(*HOST_SHARES, rows.shape) * mixed
 
 
-def mixed(
-    own: np.ndarray,
-    own_totals: np.ndarray,
-    hosts: np.ndarray,
-    host_totals: np.ndarray,
-    shares: np.ndarray | float,
-    scale: np.ndarray,
-) -> np.ndarray:
-    """Standardised samples x features, with `shares` of each one's reads from its host. Totals are log2."""
-    own_level, host_level = (
-        np.exp2(level, dtype=np.float32)[:, None] for level in _levels(own_totals, host_totals, shares)
-    )
-    return np.asarray(np.log2(own_level * np.exp2(own * scale) + host_level * np.exp2(hosts * scale)) / scale)
-
-
-def _levels(
+def mixing_factors(
     own_totals: np.ndarray, host_totals: np.ndarray, shares: np.ndarray | float
-) -> tuple[np.ndarray, ...]:
-    """log2 of the two factors, which add up to 1, that give the host its share of the reads."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The factors of a sample's and its host's values that give the host its share of the reads. Totals are log2."""
     own, host = (1 - shares) / np.exp2(own_totals), shares / np.exp2(host_totals)
-    return tuple(np.log2(part / (own + host) + 1e-9) for part in (own, host))
+    return np.asarray(own / (own + host), np.float32), np.asarray(host / (own + host), np.float32)
+
+
+class Mixer:
+    """Mixtures of some standardised profiles with each other."""
+
+    def __init__(self, profiles: np.ndarray, log_totals: np.ndarray, scale: np.ndarray) -> None:
+        self._linear, self._totals, self._scale = np.exp2(profiles * scale), log_totals, scale
+
+    def __call__(self, rows: np.ndarray, hosts: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+        """The profiles at `rows`, standardised, with `shares` of their reads from those at `hosts`."""
+        own_factors, host_factors = mixing_factors(self._totals[rows], self._totals[hosts], shares)
+        mixtures = np.empty((len(rows), len(self._scale)), np.float32)
+        for mixture, row, host, own_factor, host_factor in zip(
+            mixtures, rows, hosts, own_factors, host_factors, strict=True
+        ):
+            np.log2(own_factor * self._linear[row] + host_factor * self._linear[host], out=mixture)
+        mixtures /= self._scale
+        return mixtures

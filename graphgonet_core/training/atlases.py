@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.model.atlas import BASIS_SAMPLES, HOST_SHARES, Atlas, principal_components
-from graphgonet_core.network.augmentation import Augmentation, mixed
+from graphgonet_core.network.augmentation import Augmentation, Mixer
 from graphgonet_core.network.data import FOLDS, REFERENCE, TrainingSet
 from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.network.sampler import Sampler
@@ -48,15 +48,12 @@ def _of_mixtures(
     means = np.array([data.features[group_of == group].mean(axis=0) for group in numbers])
     totals = np.array([augmentation.origins.log_totals[group_of == group].mean() for group in numbers])
 
-    def centres_of(own: np.ndarray, host: np.ndarray, share: np.ndarray | float) -> np.ndarray:
-        return np.asarray(
-            mixed(means[own], totals[own], means[host], totals[host], share, data.scale) @ projection
-        )
+    mixer = Mixer(means, totals, data.scale)
 
     known = (group_of[rows] >= 0) & (group_of[hosts] >= 0)
-    within = (x @ projection)[known] - centres_of(
-        group_of[rows[known]], group_of[hosts[known]], shares[known]
-    )
+    points = (x @ projection)[known]
+    del x, parts
+    within = points - mixer(group_of[rows[known]], group_of[hosts[known]], shares[known]) @ projection
     whitening = _whitening(within.astype(float), unexplained)
     arrays = {
         "basis": basis,
@@ -67,14 +64,12 @@ def _of_mixtures(
     normal = np.unique(group_of[data.normal & (group_of >= 0)])
     if not len(normal):
         return arrays
-    centres = [
-        [centres_of(np.full(len(normal), group), normal, share) for share in HOST_SHARES[1:]]
-        for group in numbers
-    ]
-    return arrays | {
-        "hosts": normal,
-        "mixed_centres": (np.swapaxes(centres, 1, 2) @ whitening).astype(np.float16),
-    }
+    host_of, share_of = np.repeat(normal, len(HOST_SHARES) - 1), np.tile(HOST_SHARES[1:], len(normal))
+    centres = np.array(
+        [mixer(np.full(len(host_of), group), host_of, share_of) @ projection for group in numbers]
+    )
+    centres = (centres @ whitening).reshape(len(numbers), len(normal), len(HOST_SHARES) - 1, -1)
+    return arrays | {"hosts": normal, "mixed_centres": centres.astype(np.float16)}
 
 
 def _whitening(within: np.ndarray, unexplained: float) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.model.calibration import Calibration, softmax
-from graphgonet_core.network.augmentation import mixed
+from graphgonet_core.network.augmentation import Mixer
 from graphgonet_core.network.data import FOLDS, REFERENCE, TrainingSet
 from graphgonet_core.network.ensemble import Ensemble
 
@@ -49,10 +49,9 @@ def _trials(data: TrainingSet, ensemble: Ensemble, fold: int, temperature: float
         if len(own):
             rows = np.where(rng.random(len(rows)) < OWN_ORGAN, rng.choice(own, len(rows)), rows)
         hosts = rng.choice(normals, len(rows))
-        x = mixed(
-            data.features[rows], totals[rows], data.features[hosts], totals[hosts], 1 - shares, data.scale
-        )
-        for share, selection in zip(shares, members.select(x.astype(np.float32)), strict=True):
+        both, pairs = np.concatenate([rows, hosts]), np.arange(len(rows))
+        x = Mixer(data.features[both], totals[both], data.scale)(pairs, pairs + len(rows), 1 - shares)
+        for share, selection in zip(shares, members.select(x), strict=True):
             probabilities = softmax(selection.scores.mean(axis=0), temperature)
             trials.append(
                 (organ, reference, share, probabilities.argmax() == normal_class, probabilities[normal_class])

@@ -123,7 +123,7 @@ def train(
     progress(Progress("Calibrating", total, total))
     own, own_table = data.take(slice(len(rows))), table.iloc[: len(rows)]  # without the references
     scores, organs = out_of_fold_scores(own, blind)
-    held, signs = hold_out(data, table, blind), SignReader(normaliser).read(cohort.profiles, rows)
+    held, signs = hold_out(data, table, blind), list(SignReader(normaliser).read(cohort.profiles, rows))
     mistaken = mistaken_small_classes(cohort, rows, scores, normaliser, ensemble)
     notes: list[str] = [*duplicates, *cautions(cohort.table, batch_column), *small_class_cautions(mistaken)]
     if len(dropped):

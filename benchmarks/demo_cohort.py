@@ -63,11 +63,13 @@ def read_all(folder: Path) -> Cohort:
 
 
 def learnable(everything: Cohort) -> Cohort:
-    """Without cultured cells, and samples whose type is not settled."""
-    table = everything.table.copy()
+    """Without cultured cells, samples whose type is not settled, and biopsies of a metastasis that missed it."""
+    table, profiles = everything.table.copy(), everything.profiles
+    albumin, keratin_19 = profiles.values[:, profiles.features.get_indexer(["213", "3880"])].T
+    liver_alone = (table["study"] == "pancreas_padron") & (albumin > 100 * keratin_19)
     table.loc[table["study"] == BLOOD, ["label", "study"]] = ["NORMAL", ""]
     kept = (table["label"] != "NOT_TISSUE") & ~table["label"].str.contains("|", regex=False)
-    return replace(everything, table=table).take(kept)
+    return replace(everything, table=table).take(kept & ~liver_alone)
 
 
 def train_demo(cohort: Cohort, **options: object) -> Model:

@@ -166,7 +166,12 @@ def demo(folder: Path, everything: Cohort, model: Model) -> None:
     )
     genes = arrays.genes.set_index("feature")["gene"].reindex(arrays.features).to_numpy()
     by_gene = as_file(arrays, lambda probes: np.log2(probes.groupby(genes).mean()).rename_axis("gene"))
-    row("Microarrays, by gene", calls_of(model, unlabelled(by_gene)))
+    truth = pd.read_table(folder / "cohorts/microarray.labels.tsv", index_col="sample").loc[
+        list(arrays.samples)
+    ]
+    any_tumour = "|".join(set(model.classes) - {"NORMAL"})
+    labels = pd.DataFrame({"label": np.where(truth["label"] == "normal", "NORMAL", any_tumour)})
+    row("Microarrays by gene, as tumour or normal", calls_of(model, Cohort(by_gene, labels)))
 
     own, mixed = calls["TCGA test patients"], calls["Their tumours as 30% of the reads, in any organ"]
     normal = own[own["shown"].eq("NORMAL") & own["right"]]

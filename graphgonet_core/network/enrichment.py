@@ -26,8 +26,9 @@ def output_units(data: TrainingSet, fold: int) -> np.ndarray:
     # Cell types share genes, so many pass on the back of the right one.
     terms = data.graph.terms
     cells = (terms["source"] == CELL_TYPE).to_numpy()
-    best = test.hits[cells & (terms["level"] == 0).to_numpy()].max(axis=0, initial=0)
-    supported[cells] &= test.hits[cells] >= best / 2
+    shares = test.hits / data.graph.gene_sets.sizes[:, None]
+    best = shares[cells & (terms["level"] == 0).to_numpy()].max(axis=0, initial=0)
+    supported[cells] &= shares[cells] >= best / 2
 
     floor = np.where(data.groups["tissue"] != "", UNSUPPORTED_IN_NORMAL, UNSUPPORTED)
     units = np.maximum(UNSUPPORTED + (1 - UNSUPPORTED) * supported * _strength(test.false_discovery), floor)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from graphgonet_core.errors import InputError
-from graphgonet_core.network import gathering, kernels
+from graphgonet_core.network import gathering, kernels, learning
 from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.parameters import Parameters
@@ -30,6 +30,15 @@ class Backend(Protocol):
 
     def select(self, pre: Any, count: int) -> tuple[Any, Any]:
         """(members, 64, count): the terms of largest |pre|, with ties to the lower index, and their values."""
+
+    def keep(self, pre: Any, count: int) -> Any:
+        """tanh of selected terms' values, but 0 outside each sample's `count` largest."""
+
+    def compete(self, pre: Any, d_h: Any, count: int, competition: float) -> Any:
+        """The gradient of `keep`, if its cut were a logistic step whose width is `competition` times its height.
+
+        One term can only gain what another loses, so its worth, d_h * h, is measured against its rivals' mean.
+        """
 
     def readout(self, output: Any, chosen: Any, h: Any) -> Any:
         """(members, 64, outputs) logits, without the offset."""
@@ -88,7 +97,7 @@ class NumbaBackend:
         for m in self._members:
             inputs = (batch.features, batch.rows[m], batch.noise, batch.picks[m])
             if batch.tables is None or batch.draw is None:
-                gathering.gather(*inputs, self._x[m])
+                gathering.gather(*inputs, self._gathering, self._x[m])
             else:
                 draw = tuple(part[m] for part in batch.draw)
                 gathering.gather_augmented(*inputs, tuple(batch.tables), draw, self._gathering, self._x[m])
@@ -103,23 +112,29 @@ class NumbaBackend:
             kernels.select(pre[m], self._scratch, chosen[m], values[m])
         return chosen, values
 
+    def keep(self, pre: Any, count: int) -> Any:
+        return np.array([learning.keep(pre[m], count) for m in self._members])
+
+    def compete(self, pre: Any, d_h: Any, count: int, competition: float) -> Any:
+        return np.array([learning.compete(pre[m], d_h[m], count, competition) for m in self._members])
+
     def readout(self, output: Any, chosen: Any, h: Any) -> Any:
         logits = np.empty((len(output), WIDTH, output.shape[2]), np.float32)
         for m in self._members:
-            kernels.readout(output[m], chosen[m], h[m], logits[m])
+            learning.readout(output[m], chosen[m], h[m], logits[m])
         return logits
 
     def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any]:
         d_output, d_h = np.empty_like(output), np.empty_like(h)
         for m in self._members:
-            kernels.readout_backward(output[m], chosen[m], h[m], d_logits[m], d_output[m], d_h[m])
+            learning.readout_backward(output[m], chosen[m], h[m], d_logits[m], d_output[m], d_h[m])
         return d_output, d_h
 
     def backpropagate(self, parameters: Parameters, chosen: Any, d_chosen: Any) -> tuple[Any, Any, Any]:
         d_pre = self._scratch[0].view(np.float32)
         for m in self._members:
             own, gradients = (tuple(part[m] for part in parts) for parts in (parameters[:3], self._gradients))
-            kernels.backpropagate(
+            learning.backpropagate(
                 self._wiring, own, self._x[m], self._h[m], chosen[m], d_chosen[m], d_pre, gradients
             )
         return self._gradients
@@ -128,7 +143,7 @@ class NumbaBackend:
         self, value: Any, gradient: Any, mean: Any, square: Any, unit: Any, settings: np.ndarray
     ) -> None:
         for m in self._members:
-            kernels.adam(*(array[m].ravel() for array in (value, gradient, mean, square, unit)), settings)
+            learning.adam(*(array[m].ravel() for array in (value, gradient, mean, square, unit)), settings)
 
 
 def resolve_device(device: str) -> str:

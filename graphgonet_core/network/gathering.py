@@ -1,4 +1,8 @@
-"""The CPU's loops that turn rows of samples into a batch, with the genes as rows and the 64 samples as lanes."""
+"""The CPU's loops that turn rows of samples into a batch, with the genes as rows and the 64 samples as lanes.
+
+A stretch of genes is read one sample at a time, as memory likes it, into squares of 64 samples by 64 genes.
+Each square is then transposed in the cache.
+"""
 
 from typing import Any
 
@@ -12,27 +16,31 @@ from graphgonet_core.network.lanes import (
     at_least,
     larger,
     load,
+    load_span,
     magnitude,
     multiply_add,
+    prefetch,
     smaller,
     store,
     transpose_tile,
 )
 
-GENES_AT_ONCE = 64 * TILE
+GENES_AT_ONCE = 8 * WIDTH
+AHEAD = 2  # samples between the one that is read and the one that is prefetched
 
 
 @njit(inline="always")
-def _transpose(features: Array, rows: Array, start: int, stop: int, target: Array) -> None:
-    """target[gene - start] = features[rows, gene], for the genes from `start` to `stop`."""
-    offsets, tiled = rows * features.shape[1] + start, (stop - start) // TILE * TILE
-    # Sixteen rows at a time: the processor prefetches that many streams, but not 64.
-    for lane in range(0, WIDTH, TILE):
-        for column in range(0, tiled, TILE):
-            transpose_tile(features, offsets, column, target, lane)
-    for gene in range(start + tiled, stop):
-        for lane in range(WIDTH):
-            target[gene - start, lane] = features[rows[lane], gene]
+def _transpose(squares: Array, first: int, target: Array) -> None:
+    """target = squares[first : first + 64].T"""
+    for row in range(0, WIDTH, TILE):
+        for column in range(0, WIDTH, TILE):
+            transpose_tile(squares, first, row, column, target)
+
+
+@njit(inline="always")
+def _coming(lane: int) -> tuple[int, int]:
+    """The lane to prefetch, and how many genes further on."""
+    return (lane + AHEAD) % WIDTH, (lane + AHEAD) // WIDTH * GENES_AT_ONCE
 
 
 @njit(inline="always")
@@ -45,13 +53,20 @@ def _log_sum(a: Any, b: Any) -> Any:
 
 
 @kernel
-def gather(features: Array, rows: Array, noise: Array, picks: Array, x: Array) -> None:
-    """x[gene] = features[rows, gene] * noise[picks[gene]]."""
-    for start in range(0, len(x), GENES_AT_ONCE):
-        stop = min(start + GENES_AT_ONCE, len(x))
-        _transpose(features, rows, start, stop, x[start:])
-        for gene in range(start, stop):
-            store(x, gene, load(x, gene) * load(noise, picks[gene]))
+def gather(features: Array, rows: Array, noise: Array, picks: Array, scratch: Array, x: Array) -> None:
+    """x[gene] = features[rows, gene] * noise[picks[gene]]. `scratch` is (2, GENES_AT_ONCE, 64)."""
+    genes, squares, turned = len(x), scratch[0], scratch[1]
+    for start in range(0, genes, GENES_AT_ONCE):
+        stop = min(start + GENES_AT_ONCE, genes)
+        for lane in range(WIDTH):
+            coming, further = _coming(lane)
+            for first in range(start, stop, WIDTH):
+                prefetch(features, rows[coming] * genes + first + further)
+                store(squares, first - start + lane, load_span(features, rows[lane] * genes + first))
+        for first in range(start, stop, WIDTH):
+            _transpose(squares, first - start, turned)
+            for gene in range(first, min(first + WIDTH, stop)):
+                store(x, gene, load(turned, gene - first) * load(noise, picks[gene]))
 
 
 @kernel
@@ -61,19 +76,36 @@ def gather_augmented(
     """As `gather`, with each sample changed as a `Draw` says."""
     scale, all_ceilings, all_shifts, scatter, floor = tables
     ceilings, hosts, levels, shifts, amounts = draw
-    own_level, host_level = load(levels, 0), load(levels, 1)
     spread, faintest = load(levels, 2), load(levels, 3)
-    ceiling, host = scratch[0], scratch[1]
-    for start in range(0, len(x), GENES_AT_ONCE):
-        stop = min(start + GENES_AT_ONCE, len(x))
-        _transpose(features, rows, start, stop, x[start:])
-        _transpose(features, hosts, start, stop, host)
-        _transpose(all_ceilings, ceilings, start, stop, ceiling)
-        for gene in range(start, stop):
-            own = multiply_add(smaller(load(x, gene), load(ceiling, gene - start)), scale[gene], own_level)
-            value = _log_sum(own, multiply_add(load(host, gene - start), scale[gene], host_level))
-            for k in range(len(shifts)):
-                value = multiply_add(load(amounts, k), all_shifts[shifts[k], gene], value)
-            above = multiply_add(load(scatter, picks[gene]), spread, value) - floor[gene]
-            value = multiply_add(above, at_least(above, faintest), floor[gene])
-            store(x, gene, value * (np.float32(1) / scale[gene]) * load(noise, picks[gene]))
+    genes, squares, turned = len(x), scratch[0], scratch[1]
+    # Most amounts are 0, so each lane lists the others.
+    used, counts = np.empty((WIDTH, len(shifts)), np.uint32), np.zeros(WIDTH, np.int64)
+    for lane in range(WIDTH):
+        for k in range(len(shifts)):
+            used[lane, counts[lane]] = k
+            counts[lane] += amounts[k, lane] != 0
+    for start in range(0, genes, GENES_AT_ONCE):
+        stop = min(start + GENES_AT_ONCE, genes)
+        for lane in range(WIDTH):
+            coming, further = _coming(lane)
+            for first in range(start, stop, WIDTH):
+                prefetch(features, rows[coming] * genes + first + further)
+                prefetch(features, hosts[coming] * genes + first + further)
+                prefetch(all_ceilings, ceilings[coming] * genes + first + further)
+                unit, own = load_span(scale, first), load_span(features, rows[lane] * genes + first)
+                own = smaller(own, load_span(all_ceilings, ceilings[lane] * genes + first))
+                own = multiply_add(own, unit, levels[0, lane])
+                host = multiply_add(load_span(features, hosts[lane] * genes + first), unit, levels[1, lane])
+                value = _log_sum(own, host)
+                for slot in range(counts[lane]):
+                    k = used[lane, slot]
+                    shift = load_span(all_shifts, shifts[k] * genes + first)
+                    value = multiply_add(shift, amounts[k, lane], value)
+                store(squares, first - start + lane, value)
+        for first in range(start, stop, WIDTH):
+            _transpose(squares, first - start, turned)
+            for gene in range(first, min(first + WIDTH, stop)):
+                value = multiply_add(load(scatter, picks[gene]), spread, load(turned, gene - first))
+                above = value - floor[gene]
+                value = multiply_add(above, at_least(above, faintest), floor[gene])
+                store(x, gene, value * (np.float32(1) / scale[gene]) * load(noise, picks[gene]))

@@ -15,6 +15,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 64
 TILE = 16
+CACHE_LINE = 64  # bytes
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, WIDTH)
 
@@ -133,26 +134,85 @@ def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     return (types.void(array, row, _lanes), generate) if _contiguous(array) else None
 
 
+def _span(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> tuple[Any, Any, Any]:
+    """The address of array.flat[offset], how many values there are from it on, and whether that is 64 or more."""
+    left = builder.sub(context.make_array(kind)(context, builder, array).nitems, offset)
+    whole = builder.icmp_signed(">=", left, left.type(WIDTH))
+    return _address(context, builder, kind, array, offset, WIDTH), left, whole
+
+
 @intrinsic
-def transpose_tile(_: Any, source: Any, offsets: Any, column: Any, target: Any, lane: Any) -> Any:
-    """target[column + j, lane + i] = source.flat[offsets[lane + i] + column + j], for i and j below 16."""
+def load_span(_: Any, array: Any, offset: Any) -> Any:
+    """array.flat[offset : offset + 64], with zeros past the array's end."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, left, whole = _span(context, builder, array, *values)
+        padded, start = cgutils.alloca_once(builder, _VECTOR), builder.block
+        with builder.if_then(builder.not_(whole), likely=False):
+            builder.store(_VECTOR(None), padded)
+            cgutils.raw_memcpy(builder, padded, address, left, 4)
+            end = builder.block
+        source = builder.phi(address.type)
+        source.add_incoming(address, start)
+        source.add_incoming(padded, end)
+        return builder.load(source, align=4)
+
+    return (_lanes(array, types.int64), generate) if _contiguous(array) else None
+
+
+@intrinsic
+def store_span(_: Any, array: Any, offset: Any, value: Any) -> Any:
+    """array.flat[offset : offset + 64] = value, as far as the array's end."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        source_value, offsets_value, first_column, target_value, first_lane = values
-        starts = context.make_array(offsets)(context, builder, offsets_value).data
-        number, half = first_column.type, TILE // 2
-        rows = []
-        for i in range(TILE):
-            start = builder.load(builder.gep(starts, [builder.add(first_lane, number(i))]))
-            address = _address(context, builder, source, source_value, builder.add(start, first_column), TILE)
-            rows.append(builder.load(address, align=4))
+        address, left, whole = _span(context, builder, array, *values[:2])
+        padded = cgutils.alloca_once(builder, _VECTOR)
+        with builder.if_else(whole, likely=True) as (inside, at_end):
+            with inside:
+                builder.store(values[2], address, align=4)
+            with at_end:
+                builder.store(values[2], padded)
+                cgutils.raw_memcpy(builder, address, padded, left, 4)
+
+    return (types.void(array, types.int64, _lanes), generate) if _contiguous(array) else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring array.flat[offset : offset + 64] into the cache. Past the array's end, nothing happens."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        first = builder.bitcast(_address(context, builder, array, *values, WIDTH), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [first.type, _INT, _INT, _INT])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for line in range(0, WIDTH * array.dtype.bitwidth // 8, CACHE_LINE):
+            builder.call(hint, [builder.gep(first, [_INT(line)]), _INT(0), _INT(3), _INT(1)])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
+def transpose_tile(_: Any, source: Any, first: Any, row: Any, column: Any, target: Any) -> Any:
+    """target[column + j, row + i] = source[first + row + i, column + j], for i and j below 16. Rows are 64 long."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        source_value, first_value, row_value, column_value, target_value = values
+        number, half = row_value.type, TILE // 2
+
+        def address(kind: Any, array: Any, top: Any, down: int, across: Any) -> Any:
+            offset = builder.add(builder.mul(builder.add(top, number(down)), number(WIDTH)), across)
+            return _address(context, builder, kind, array, offset, TILE)
+
+        top = builder.add(first_value, row_value)
+        rows = [
+            builder.load(address(source, source_value, top, i, column_value), align=4) for i in range(TILE)
+        ]
         # Four perfect shuffles of 16 rows transpose them.
         zips = [[side + k // 2 + TILE * (k % 2) for k in range(TILE)] for side in (0, half)]
         for _round in range(4):
             rows = [_shuffle(builder, rows[i], rows[i + half], order) for i in range(half) for order in zips]
-        for j, row in enumerate(rows):
-            offset = builder.add(builder.mul(builder.add(first_column, number(j)), number(WIDTH)), first_lane)
-            builder.store(row, _address(context, builder, target, target_value, offset, TILE), align=4)
+        for j, turned in enumerate(rows):
+            builder.store(turned, address(target, target_value, column_value, j, row_value), align=4)
 
-    valid = _contiguous(source) and _contiguous(target) and offsets.dtype == types.int64
-    return (types.void(source, offsets, types.int64, target, types.int64), generate) if valid else None
+    valid = _contiguous(source) and _contiguous(target)
+    return (types.void(source, types.int64, types.int64, types.int64, target), generate) if valid else None

@@ -45,23 +45,11 @@ def gradients(
     xp = backend.xp
     spare = min(RUNNERS_UP, parameters.bias.shape[1] - count) if competition and batch.terms is None else 0
     chosen, pre = _choose(backend, parameters, batch, count + spare)
-    kept = h = xp.tanh(pre)
-    if spare:
-        size = abs(pre)
-        rank = (-size).argsort(-1).argsort(-1)
-        kept = h * (rank < count)
-    logits = backend.readout(parameters.output, chosen, kept) + parameters.offset[:, None]
+    h = backend.keep(pre, count) if spare else xp.tanh(pre)
+    logits = backend.readout(parameters.output, chosen, h) + parameters.offset[:, None]
     loss, d_logits = cross_entropy(xp, logits, batch)
-    d_output, d_h = backend.readout_backward(parameters.output, chosen, kept, d_logits)
-    d_pre = d_h * (1 - h * h)
-    if spare:
-        cut = (size * ((rank == count - 1) | (rank == count))).sum(-1)[..., None] / 2
-        width = competition * cut + 1e-6
-        slope = (1 - xp.tanh((size - cut) / width / 2) ** 2) / 4 + 1e-12
-        # One term can only gain what another loses, so worth is measured against the rivals' mean.
-        worth = d_h * h
-        worth = worth - ((worth * slope).sum(-1) / slope.sum(-1))[..., None]
-        d_pre = d_pre * (rank < count) + worth * slope / width * xp.sign(pre)
+    d_output, d_h = backend.readout_backward(parameters.output, chosen, h, d_logits)
+    d_pre = backend.compete(pre, d_h, count, competition) if spare else d_h * (1 - h * h)
     return loss, Parameters(*backend.backpropagate(parameters, chosen, d_pre), d_output, d_logits.sum(1))
 
 

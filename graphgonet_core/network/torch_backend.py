@@ -8,8 +8,9 @@ import torch
 from torch.nn.functional import embedding_bag
 
 from graphgonet_core.network.batch import Batch
+from graphgonet_core.network.lanes import WIDTH
 from graphgonet_core.network.parameters import Parameters
-from graphgonet_core.ontology.graph import TermGraph
+from graphgonet_core.ontology.graph import Adjacency, TermGraph
 
 
 class TorchBackend:
@@ -18,18 +19,20 @@ class TorchBackend:
     xp: Any = torch
 
     def __init__(self, graph: TermGraph, members: int, device: str) -> None:
-        self._device, links, children = device, graph.links, graph.children
+        self._device, links = device, graph.links
         member = np.arange(members)[:, None]
         # The members' gene layers side by side make one block-diagonal product.
         self._links = self.array((links.members + member * len(graph.features)).ravel())
         self._link_starts = self.array((links.starts[:-1] + member * len(links.members)).ravel())
         self._has_genes = self.array(links.sizes > 0)[:, None]
         bounds = np.searchsorted(graph.terms["level"], np.arange(graph.terms["level"].max() + 2))
-        self._leaves, self._levels = int(bounds[1]), []
-        for first, last in pairwise(bounds[1:]):
-            starts = children.starts[first : last + 1].astype(np.int64)
-            below = children.members[starts[0] : starts[-1]].astype(np.int64)
-            self._levels.append((slice(first, last), self.array(below), self.array(starts[:-1] - starts[0])))
+        self._leaves = int(bounds[1])
+        self._levels = [slice(int(first), int(last)) for first, last in pairwise(bounds)]
+        self._children = [self._bags(graph.children, level) for level in self._levels]
+        self._parents = [self._bags(graph.parents, level) for level in self._levels]
+        self._child_counts = self.array(np.maximum(graph.children.sizes, 1).astype(np.float32))[:, None, None]
+        # Terms first: one lookup then sums a term's neighbours for every member and sample.
+        self._pre, self._h, self._shares = torch.zeros(3, len(graph), members, WIDTH, device=device)
 
     def array(self, values: np.ndarray) -> Any:
         return torch.as_tensor(values, device=self._device)
@@ -38,26 +41,37 @@ class TorchBackend:
         return np.asarray(values.cpu().numpy())
 
     def propagate(self, parameters: Parameters, batch: Batch) -> Any:
-        self._inputs = weights, bias, mix = [part.detach().requires_grad_() for part in parameters[:3]]
-        x = (_samples(batch) * batch.noise[batch.picks]).reshape(-1, 64)
-        own = embedding_bag(self._links, x, self._link_starts, mode="sum", per_sample_weights=weights.ravel())
-        # Terms first from here on: one lookup then averages a term's children for every member and sample.
-        own = (own.view(len(batch.rows), -1, 64) + bias[..., None] * self._has_genes).transpose(0, 1)
-        pre = [own[: self._leaves]]
-        h = pre[0].tanh().flatten(1)
-        for terms, below, starts in self._levels:
-            mean = embedding_bag(below, h, starts, mode="mean").view(own[terms].shape)
-            pre.append(mix[:, :1] * own[terms] + mix[:, 1:] * mean)
-            h = torch.cat([h, pre[-1].tanh().flatten(1)])
-        self._pre = torch.cat(pre).transpose(0, 1)
-        return self._pre.detach()
+        self._weights, mix = parameters.weights.detach().requires_grad_(), parameters.mix
+        x = (_samples(batch) * batch.noise[batch.picks]).reshape(-1, WIDTH)
+        self._sums = embedding_bag(
+            self._links, x, self._link_starts, mode="sum", per_sample_weights=self._weights.ravel()
+        ).view(len(mix), -1, WIDTH)
+        self._own = (self._sums.detach() + parameters.bias[..., None] * self._has_genes).transpose(0, 1)
+        for level, children in zip(self._levels, self._children, strict=True):
+            pre = self._pre[level].copy_(self._own[level])
+            if level.start >= self._leaves:
+                mean = _sum_over(children, self._h).div_(self._child_counts[level])
+                pre.mul_(mix[:, :1]).addcmul_(mean, mix[:, 1:])
+            torch.tanh(pre, out=self._h[level])
+        return self._pre.transpose(0, 1)
 
     def select(self, pre: Any, count: int) -> tuple[Any, Any]:
         pre = pre.transpose(1, 2).contiguous()
-        # Non-negative floats order like their bits, which leaves room for the index as a tie-break.
-        keys = (pre.abs().view(torch.int32).long() << 32) - torch.arange(pre.shape[2], device=self._device)
-        chosen = keys.topk(count, sorted=False).indices.sort().values
+        chosen = _largest(pre, count).sort().values
         return chosen, pre.gather(2, chosen)
+
+    def keep(self, pre: Any, count: int) -> Any:
+        return pre.tanh() * torch.zeros_like(pre).scatter_(2, _largest(pre, count), 1)
+
+    def compete(self, pre: Any, d_h: Any, count: int, competition: float) -> Any:
+        size, h, ranked = pre.abs(), pre.tanh(), _largest(pre, count + 1)
+        kept = torch.zeros_like(pre).scatter_(2, ranked[..., :count], 1)
+        cut = size.gather(2, ranked[..., -2:]).mean(2, keepdim=True)
+        width = competition * cut + 1e-6
+        gate = (1 - torch.tanh((size - cut) / width / 2) ** 2) / 4 + 1e-12
+        worth = d_h * h
+        worth -= (worth * gate).sum(2, keepdim=True) / gate.sum(2, keepdim=True)
+        return d_h * (1 - h * h) * kept + worth * gate / width * pre.sign()
 
     def readout(self, output: Any, chosen: Any, h: Any) -> Any:
         return torch.bmm(self._spread(chosen, h), output)
@@ -67,9 +81,18 @@ class TorchBackend:
         return d_output, torch.bmm(d_logits, output.transpose(1, 2)).gather(2, chosen)
 
     def backpropagate(self, parameters: Parameters, chosen: Any, d_chosen: Any) -> tuple[Any, Any, Any]:
-        d_pre = self._spread(chosen, d_chosen).transpose(1, 2)
-        weights, bias, mix = torch.autograd.grad(self._pre, self._inputs, d_pre, materialize_grads=True)
-        return weights, bias, mix
+        d_pre = self._spread(chosen, d_chosen).permute(2, 0, 1).contiguous()
+        mix, d_mix = parameters.mix, torch.zeros_like(parameters.mix)
+        for level, parents in zip(self._levels[::-1], self._parents[::-1], strict=True):
+            above, h = _sum_over(parents, self._shares), self._h[level]
+            d_mix[:, 1] += (above * h).sum((0, 2))
+            d_pre[level].addcmul_(above.mul_(mix[:, 1:]), 1 - h * h)
+            torch.div(d_pre[level], self._child_counts[level], out=self._shares[level])  # for each child
+        d_mix[:, 0] = (d_pre[self._leaves :] * self._own[self._leaves :]).sum((0, 2))
+        d_pre[self._leaves :].mul_(mix[:, :1])
+        d_own = d_pre.transpose(0, 1)
+        (d_weights,) = torch.autograd.grad(self._sums, self._weights, d_own)
+        return d_weights, d_own.sum(2) * self._has_genes[:, 0], d_mix
 
     def adam(
         self, value: Any, gradient: Any, mean: Any, square: Any, unit: Any, settings: np.ndarray
@@ -82,7 +105,26 @@ class TorchBackend:
 
     def _spread(self, chosen: Any, values: Any) -> Any:
         """(members, 64, terms), zero but for the chosen terms."""
-        return values.new_zeros(*chosen.shape[:2], self._pre.shape[1]).scatter_(2, chosen, values)
+        return values.new_zeros(*chosen.shape[:2], len(self._pre)).scatter_(2, chosen, values)
+
+    def _bags(self, neighbours: Adjacency, level: slice) -> tuple[Any, Any]:
+        """The neighbours of a level's terms, and where each term's start, as `embedding_bag` takes them."""
+        starts = neighbours.starts[level.start : level.stop + 1].astype(np.int64)
+        members = neighbours.members[starts[0] : starts[-1]].astype(np.int64)
+        return self.array(members), self.array(starts[:-1] - starts[0])
+
+
+def _sum_over(bags: tuple[Any, Any], values: Any) -> Any:
+    """For each bag, the sum of its terms' (members, 64) values."""
+    members, starts = bags
+    return embedding_bag(members, values.flatten(1), starts, mode="sum").view(-1, *values.shape[1:])
+
+
+def _largest(values: Any, count: int) -> Any:
+    """Where the largest magnitudes along the last axis are, in falling order, with ties to the lower index."""
+    # Non-negative floats order like their bits, which leaves room for the index as a tie-break.
+    index = torch.arange(values.shape[-1], device=values.device)
+    return ((values.abs().view(torch.int32).long() << 32) - index).topk(count).indices
 
 
 def _samples(batch: Batch) -> Any:

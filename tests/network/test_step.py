@@ -15,13 +15,14 @@ from graphgonet_core.network.parameters import Parameters
 from graphgonet_core.network.step import forward, gradients, random_terms
 from tests.graphs import graph_of, ontology_of, random_ontology, random_parameters
 
-pytestmark = pytest.mark.parametrize(
-    "device", ["cpu", "torch", *(["cuda"] if torch.cuda.is_available() else [])]
-)
+DEVICES = ["cpu", "torch", *(["cuda"] if torch.cuda.is_available() else [])]
+pytestmark = pytest.mark.parametrize("device", DEVICES)
 
 
 def on(backend, fields):
-    return type(fields)(*(None if field is None else backend.array(field) for field in fields))
+    if isinstance(fields, tuple):
+        return type(fields)(*(on(backend, field) for field in fields))
+    return None if fields is None else backend.array(fields)
 
 
 def random_batch(rng, graph, members, outputs):
@@ -80,7 +81,10 @@ def test_three_terms_by_hand(device):
 
 @settings(max_examples=40)
 @given(
-    st.integers(0, 10**6), st.integers(1, 120), st.sampled_from([1, 3, 22]), st.sampled_from([1, 3, 10, 999])
+    st.integers(0, 10**6),
+    st.integers(1, 120),
+    st.sampled_from([1, 3, 22, 70]),
+    st.sampled_from([1, 3, 10, 999]),
 )
 def test_loss_and_gradients_match_the_literal_form(device, seed, terms, outputs, count):
     rng = np.random.default_rng(seed)

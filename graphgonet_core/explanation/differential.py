@@ -25,6 +25,7 @@ class Rival:
     label: str
     probability: float
     possible: bool
+    ruled_out: bool  # by the patient's sex
     evidence: Evidence
 
 
@@ -66,12 +67,13 @@ def candidates(explanation: Explanation, named: Sequence[str] = ()) -> list[str]
     if chosen := [label for label in others if label in named]:
         return [call.label, *chosen]
     possible = also_possible(call)[:MOST_NAMED]
-    unlikely = [label for label in others if label not in possible and not is_normal(label)]
+    tumours = [label for label in others if not is_normal(label) and call.probabilities[label] > 0]
+    unlikely = [label for label in tumours if label not in possible]
     organ = call.tissue or explanation.clinical.site or (call.background and call.background.tissue)
     organs = _organs(explanation.model.reference)
     local = [label for label in unlikely if organ and organs.get(label) == organ][:1]
     leading = list(dict.fromkeys([*possible, *local, *unlikely]))[: max(len(possible), _LEADING)]
-    return [call.label, *(sorted(leading, key=others.index) or others)]
+    return [call.label, *(sorted(leading, key=others.index) or others[:_LEADING])]
 
 
 def rivals(explanation: Explanation, named: Sequence[str] = ()) -> list[Rival]:
@@ -84,6 +86,7 @@ def rivals(explanation: Explanation, named: Sequence[str] = ()) -> list[Rival]:
             label,
             call.probabilities[label],
             call.probabilities[label] >= POSSIBLE,
+            call.probabilities[label] == 0 and explanation.clinical.sex is not None,
             explanation.why(versus=label, bars=_BARS),
         )
         for label in candidates(explanation, named)[1:]

@@ -20,6 +20,7 @@ _UNREADABLE = ("empty", "few_genes", "other_platform")
 # In log2 units.
 _LEAST_TOP = 13.0  # of a gene's scale, so that a gene that no type expresses is not blown up
 _LEAST_STEP = 2.0  # between the medians of two types that a stain parts
+_HEAD_START = 2.0  # of a usual stain, which every laboratory has
 _STAINS_A_TYPE = 2
 _BRIEF = 27  # markers
 _HIGH = 0.85  # of a gene's scale
@@ -144,7 +145,8 @@ def _parting_stains(levels: Sequence[Level], label: str, others: Sequence[str]) 
         if level.ranges and stain.marks(label) and not stain.marks(others[0]):
             own = level.ranges[label]
             if own.median >= level.ranges[others[0]].median + _LEAST_STEP:
-                gaps[stain.name] = sum(own.low - level.ranges[other].high for other in others)
+                gap = np.mean([own.low - level.ranges[other].high for other in others])
+                gaps[stain.name] = gap + (_HEAD_START if stain in USUAL_STAINS else 0)
     return tuple(sorted(gaps, key=lambda name: -gaps[name])[:_STAINS_A_TYPE])
 
 

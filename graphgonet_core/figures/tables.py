@@ -19,7 +19,7 @@ def call_row(explanation: Explanation, case_number: str = "") -> dict[str, objec
         "Sample": explanation.sample,
         "Outcome": wording.OUTCOMES[call.status],
         "Call": label and names[label],
-        "Probability": label and min(call.probabilities[label], wording.HIGHEST_SHOWN),
+        "Probability": label and call.probabilities[label],
         "Strongest term": strongest_term(explanation),
         "Also possible": ", ".join(names[other] for other in also_possible(call)),
         "Answer": wording.finding(explanation),

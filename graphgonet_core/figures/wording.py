@@ -9,12 +9,11 @@ import numpy as np
 from graphgonet_core.explanation.differential import also_possible
 from graphgonet_core.explanation.markers import Panel
 from graphgonet_core.explanation.sample import Explanation
-from graphgonet_core.model.calls import Call, Cause, Status
+from graphgonet_core.model.calls import MAX_PROBABILITY, Call, Cause, Status
 from graphgonet_core.model.class_names import TCGA_NAMES, is_normal
 from graphgonet_core.model.trained import TrainedModel
 from graphgonet_core.profiles import Unit
 
-HIGHEST_SHOWN = 0.999  # no test set is large enough to support a higher probability
 OUTCOMES: dict[Status, str] = {
     "confident": "Confident",
     "uncertain": "Uncertain",
@@ -34,6 +33,12 @@ NEXT_STEPS: dict[Cause, str] = {
     "sex": "Check the patient's sex and the sample's identity, then review the histology.",
     "unvalidated": "Treat it as a lead only, and confirm it by histology and stains.",
     "empty": "Ask the laboratory for this sample's values.",
+}
+_NEXT_STEPS_IF_NORMAL: dict[Cause, str] = {
+    "clear": "If a lesion is suspected, check on the slide that the sample holds it, and consider a new biopsy.",
+    "close_call": "Look for tumour on the slide, and repeat on a macrodissected area or a new biopsy.",
+    "site": "Check the biopsy's site and the sample's identity, then review the histology for a metastasis.",
+    "unvalidated": "Rely on histology: this model may take a tumour of this organ for normal tissue.",
 }
 _FAULTS_OF_QUALITY: dict[Cause, str] = {
     "preparation": "Signs of fixation or of a capture library",
@@ -72,8 +77,8 @@ def chance(probability: float) -> str:
     >>> chance(0.99996), chance(0.9712), chance(1e-9)
     ('>99.9%', '97.1%', '<0.1%')
     """
-    if probability >= HIGHEST_SHOWN:
-        return f">{HIGHEST_SHOWN:.1%}"
+    if probability >= MAX_PROBABILITY:
+        return f">{MAX_PROBABILITY:.1%}"
     return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
 
 
@@ -102,7 +107,9 @@ def finding(explanation: Explanation) -> str:
     if call.label is None:
         return "The model cannot name this sample"
     if is_normal(call.label):
-        return f"No tumour signal found. Resembles normal {call.tissue or 'tissue'}"
+        in_doubt = also_possible(call) or call.cause in ("background", "sex")
+        signal = "No clear tumour signal" if in_doubt else "No tumour signal found"
+        return f"{signal}. Resembles normal {call.tissue or 'tissue'}"
     name = explanation.model.card.class_names[call.label]
     if call.background:
         name += f", in about {_roughly(call.background.fraction)} {call.background.tissue}"
@@ -162,8 +169,8 @@ def lead(call: Call) -> str:
 def next_step(call: Call) -> str:
     if call.possible_swap:
         return "Confirm the sample's identity with the laboratory before using this result."
-    if call.cause == "clear" and is_normal(call.label):
-        return "If a lesion is suspected, check on the slide that the sample holds it, and consider a new biopsy."
+    if is_normal(call.label) and call.cause in _NEXT_STEPS_IF_NORMAL:
+        return _NEXT_STEPS_IF_NORMAL[call.cause]
     if call.cause == "clear" and call.status != "confident":
         return NEXT_STEPS["close_call" if call.label else "unfamiliar"]
     return NEXT_STEPS[call.cause]
@@ -186,7 +193,9 @@ def sample_quality(explanation: Explanation) -> str:
     needed = len(explanation.placement.measured)
     measures = f"{needed - explanation.missing_genes:,} of the model's {needed:,} genes measured"
     if explanation.receipt.unit == "counts":
-        measures = f"{np.nansum(explanation.profile.values) / 1e6:,.1f} million counts; {measures}"
+        total = np.nansum(explanation.profile.values)
+        counts = f"{total / 1e6:,.1f} million" if total >= 1e6 else f"{total:,.0f}"
+        measures = f"{counts} counts; {measures}"
     if fault := _FAULTS_OF_QUALITY.get(explanation.call.cause):
         return f"{fault}. {measures}."
     return f"Adequate. {measures}." if explanation.call.status == "confident" else f"{measures}."
@@ -272,6 +281,8 @@ def _installed_version() -> str:
 
 
 def _what_is_missed(call: Call) -> str:
+    if call.cause == "unvalidated":
+        return "This does not rule out disease: even a large tumour might be missed."
     if call.detection_limit is None:
         return "This does not rule out disease: a tumour that is a small part of the sample would be missed."
     limit = f"{call.detection_limit:.0%}"

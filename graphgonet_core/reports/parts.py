@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphgonet_core.explanation.differential import rivals
+from graphgonet_core.explanation.differential import Rival, rivals
 from graphgonet_core.explanation.evidence import Evidence, TermEvidence
 from graphgonet_core.explanation.markers import Level, Panel
 from graphgonet_core.explanation.sample import Explanation
@@ -127,7 +127,7 @@ def differential(explanation: Explanation, named: Sequence[str], panel: Panel) -
         terms = {"Against": _leading_terms(model, rival.evidence, positive=True)}
         if rival.possible or rival.label in named:
             terms["For"] = _leading_terms(model, rival.evidence, positive=False)
-        rows.append(row(number, rival.label, "Also possible" if rival.possible else "Unlikely", terms))
+        rows.append(row(number, rival.label, _verdict(rival), terms))
     return Differential(rows)
 
 
@@ -182,6 +182,12 @@ def relevance_bars(model: TrainedModel, evidence: Evidence, count: int) -> Bars:
     total = Bar("Total: the score", "", _signed(evidence.score), ())
     shown = {row.value > 0 for row in terms[:count]}
     return Bars([Swatch(*side[positive]) for positive in side if positive in shown], zero, [*drawn, total])
+
+
+def _verdict(rival: Rival) -> str:
+    if rival.possible:
+        return "Also possible"
+    return "Ruled out by sex" if rival.ruled_out else "Unlikely"
 
 
 def _leading_terms(model: TrainedModel, evidence: Evidence, *, positive: bool) -> str:

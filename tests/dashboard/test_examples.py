@@ -29,3 +29,4 @@ def test_the_tumour_in_liver_is_marked_as_simulated_and_holds_both(demo_model):
         "imulated" in text for text in (example.title, example.note, sample.sample)
     )
     assert all(level.height > 0.6 for level in gene_levels(sample, ["CDX2", "ALB"], []))
+    assert (sample.call.label, sample.call.background.tissue) == ("COADREAD", "liver")

@@ -56,18 +56,11 @@ def server(serve, scratch, gate, tmp_path_factory):
         model.graph, terms=model.graph.terms.assign(name=MARKUP, definition=f"<a href=x>{MARKUP}")
     )
     names = {label: f"={name} {MARKUP}" for label, name in model.card.class_names.items()}
-    ensemble = Ensemble(graph, model.ensemble.arrays, model.ensemble.recipe)
+    ensemble = Ensemble(graph, model.ensemble.arrays, model.ensemble.recipe, model.ensemble.groups)
     replace(model, card=model.card.model_copy(update={"class_names": names}), ensemble=ensemble).save(folder)
     places = dict.fromkeys(["HOME", "TMPDIR", "XDG_DATA_HOME", "XDG_CACHE_HOME"], str(scratch))
-    command = (
-        sys.executable,
-        "-c",
-        GATED_SERVER.format(gate=str(gate)),
-        "serve",
-        "--no-browser",
-        "--port",
-        "0",
-    )
+    script = GATED_SERVER.format(gate=str(gate))
+    command = sys.executable, "-c", script, "serve", "--no-browser", "--port", "0"
     return serve("--model", folder, command=command, env=os.environ | places)
 
 

@@ -48,6 +48,12 @@ def test_a_tumour_of_the_sampled_organ_is_always_weighed(with_odds):
     assert candidates(with_odds(tissue="breast", NORMAL=0.99, **odds)) == ["NORMAL", "PAAD", "BRCA"]
 
 
+def test_a_named_type_that_the_sex_rules_out_says_so(demo_model):
+    sample = demo_model.explain(EXAMPLES / "tcga_rectum_examples.tsv.gz", sex="female")[0]
+    found = rivals(sample, ["PRAD", "LUAD"])
+    assert [(rival.label, rival.ruled_out) for rival in found] == [("LUAD", False), ("PRAD", True)]
+
+
 def test_types_are_found_as_users_type_them(demo_model):
     assert find_types(demo_model, ["luad", " Breast Invasive Carcinoma", "LUAD"]) == ("LUAD", "BRCA")
     with pytest.raises(InputError, match="cannot name 'meningioma'"):

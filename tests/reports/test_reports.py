@@ -82,6 +82,13 @@ def test_a_normal_result_says_what_it_would_miss(rectum, limit, missed):
         assert "does not rule out disease" in text and f"{missed} the sample would be missed" in text
 
 
+def test_a_normal_result_in_doubt_promises_less(rectum):
+    normal = called(rectum, status="uncertain", label="NORMAL", tissue="cervix", detection_limit=0.3)
+    assert wording.finding(called(normal, cause="background")).startswith("No clear tumour signal.")
+    untested = called(normal, cause="unvalidated")
+    assert "30%" not in wording.grounds(untested) and "Rely on histology" in wording.next_step(untested.call)
+
+
 def test_family_lead_and_swap_are_on_page_one(rectum):
     sample = called(
         rectum, family=Family("Digestive", 0.97), resembles="MESO", expressed_sex="male", possible_swap=True

@@ -137,6 +137,6 @@ def _chosen(name: str, options: list[Any], title: Callable[[Any], str], instead:
 
 def _tie(name: str, value: Any, resets: Sequence[str]) -> dict[str, Any]:
     key = f"address-{name}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # In every run: a control whose script is still loading misses the value, and would start on its first option.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: update(**{name: st.session_state[key]}, **dict.fromkeys(resets))}

@@ -154,10 +154,16 @@ def test_back_reload_keys_and_downloads_on_a_phone(serve, visit, example):
     shows(example.chosen)
     page.get_by_role("slider", name="Smoothness β").press("ArrowRight")
     shows(larger)
+    held = []  # the sliders' script arrives only after Back, as it can on a slow line
+    page.route("**/Slider*.js", lambda route: held.append(route))
     page.reload()
     shows(larger)
     page.go_back()
     shows(example.chosen)
+    held.pop().continue_()
+    expect(page.get_by_role("slider", name="Sparsity λ")).to_have_attribute(
+        "aria-valuetext", f"{example.chosen.sparsity:g}"
+    )
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     with page.expect_download() as download:
         page.get_by_role("button", name="All tested terms").press("Enter")

@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
     probability: str
     verdict: str
     evidence: Sequence[tuple[str, str]]
-    stains: str
+    stains: Sequence[str]
 
 
 class Differential(NamedTuple):
@@ -119,7 +119,7 @@ def differential(explanation: Explanation, named: Sequence[str], panel: Panel) -
             wording.chance(explanation.call.probabilities[label]),
             verdict,
             [(side, words) for side, words in terms.items() if words],
-            ", ".join(panel.parting.get(label, ())),
+            panel.parting.get(label, ()),
         )
 
     rows = [row(0, evidence.target, "Favoured", {"For": _leading_terms(model, evidence, positive=True)})]

@@ -153,7 +153,7 @@ def _differential(differential: parts.Differential) -> Block:
         block.write(
             row.verdict, 122, block.write(row.probability, 122, top, 56, 8.5, bold=favoured) - 1, 56, 7, MUTED
         )
-        block.write(row.stains, 450, top, WIDTH - 450, 8.5)
+        block.write(", ".join(row.stains), 450, top, WIDTH - 450, 8.5)
         y = top
         for side, terms in row.evidence:
             block.write(side, 180, y, 32, 7.5, MUTED)

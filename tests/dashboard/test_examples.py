@@ -25,8 +25,6 @@ def test_examples_are_what_they_say(fixture, real, request):
 def test_the_tumour_in_liver_is_marked_as_simulated_and_holds_both(demo_model):
     (example,) = (each for each in examples(demo_model) if "in liver" in each.title)
     (sample,) = demo_model.explain(example.files()[0])
-    assert not example.real and all(
-        "imulated" in text for text in (example.title, example.note, sample.sample)
-    )
+    assert not example.real and all("imulated" in text for text in (example.title, sample.sample))
     assert all(level.height > 0.6 for level in gene_levels(sample, ["CDX2", "ALB"], []))
     assert (sample.call.label, sample.call.background.tissue) == ("COADREAD", "liver")

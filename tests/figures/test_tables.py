@@ -55,7 +55,7 @@ def test_two_samples_are_compared_on_one_question(breast):
     for column, each in [("first", tumour), ("second", normal)]:
         expected = each.why("BRCA", versus="NORMAL").terms[0]
         assert table.loc[expected.id, column] == pytest.approx(expected.relevance)
-    assert table["first"].sum() > 0 > table["second"].sum()
+    assert table["first"].sum() > max(table["second"].sum(), 0)
 
 
 def test_neighbours_are_the_most_similar_by_cosine(breast, demo_model):

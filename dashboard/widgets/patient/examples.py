@@ -71,10 +71,7 @@ def examples(model: Model) -> list[Example]:
         many = Example("All averages at once", average, partial(averages, *names), unit=unit)
     found.append(many)
     if any(example.real and example.label == "COADREAD" for example in found):
-        note = (
-            f"Simulated, not a patient: a rectal tumour from TCGA, with {_LIVER_SHARE:.0%} of its reads replaced "
-            "by the Human Protein Atlas's normal liver."
-        )
+        note = f"Not a patient: a TCGA rectal tumour mixed with {_LIVER_SHARE:.0%} liver from the Human Protein Atlas."
         found.append(Example("Tumour in liver (simulated)", note, _tumour_in_liver))
     note = "Not a patient: a random value for every gene, to show how the model declines a sample."
     return [*found, Example("Out of scope: random noise", note, noise, unit=unit)]

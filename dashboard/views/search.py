@@ -65,8 +65,7 @@ def _ask(model: Model) -> str:
     subject = next(((name, text) for name in _SUBJECTS if (text := address.read(name))), None)
     query = _query_of(model, *subject) if subject else ""
     words = typed.get(subject, query)
-    if st.session_state.get(_BOX) != words:
-        st.session_state[_BOX] = words
+    st.session_state[_BOX] = words  # in every run, as for the controls in `address`
 
     def find() -> None:
         found = {}

@@ -121,8 +121,16 @@ def test_search_by_keyboard_with_back_reload_and_downloads(server, visit, demo_m
     second.press("Enter")
     expect(term_heading(page)).to_have_text(name)
     assert "cell" not in page.url and "cycle" not in page.url
+    # On a slow line, the page can run again before the box's own script has come.
+    held = []
+    page.route("**/TextInput*.js", lambda route: held.append(route))
     page.reload()
     expect(term_heading(page)).to_have_text(name)
+    matches.get_by_role("link").first.click()
+    expect(term_heading(page)).not_to_have_text(name)
+    page.go_back()
+    expect(term_heading(page)).to_have_text(name)
+    held.pop().continue_()
     expect(box).to_have_value("cell cycle")
     expect(matches.get_by_role("link")).to_have_count(6)
 

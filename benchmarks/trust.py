@@ -180,9 +180,8 @@ def demo(folder: Path, everything: Cohort, model: Model) -> None:
     print(f"Their normal calls with the right organ: {right_organ.mean():.1%}")
     found = mixed[mixed["host_share"] > 0]
     right_host = found["host"] == found["tissue_host"].map(model.find_site)
-    print(
-        f"At 30% tumour a background is named in {len(found) / len(mixed):.1%}, the right one in {right_host.mean():.1%}"
-    )
+    print(f"At 30% tumour, a background is named in {len(found) / len(mixed):.1%}")
+    print(f"It is the right organ in {right_host.mean():.1%}")
     print(f"Mean error of its share: {(found['host_share'] - 0.7).abs().mean():.3f}")
     for name, profiles in in_other_units(test.profiles):
         same = calls_of(model, replace(test, profiles=profiles))["shown"] == own["shown"]

@@ -70,11 +70,11 @@ class TrainedModel(Predictor):
 
     @cached_property
     def _supported(self) -> np.ndarray:
-        from graphgonet_core.ontology.support import FALSE_DISCOVERY_RATE, over_representation
+        from graphgonet_core.ontology.support import over_representation, rises_over_others, supported_terms
 
-        means = self.class_expression["group_mean"].astype(np.float32)
-        rises = (means - np.median(means, axis=0)) * self.normaliser.table["scale"].to_numpy()
-        return over_representation(self.graph, rises).false_discovery <= FALSE_DISCOVERY_RATE
+        means = self.normaliser.log2(self.class_expression["group_mean"].astype(np.float32))
+        rises = rises_over_others(means, (self.ensemble.groups["tissue"] != "").to_numpy())
+        return supported_terms(self.graph, over_representation(self.graph, rises))
 
     @cached_property
     def _track_records(self) -> dict[tuple[str, bool], TrackRecord]:

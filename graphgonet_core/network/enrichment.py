@@ -5,9 +5,15 @@ import numpy as np
 from graphgonet_core.network.contrasts import rises
 from graphgonet_core.network.data import TrainingSet
 from graphgonet_core.ontology.sources import CELL_TYPE
-from graphgonet_core.ontology.support import FALSE_DISCOVERY_RATE, over_representation
+from graphgonet_core.ontology.support import (
+    FALSE_DISCOVERY_RATE,
+    over_representation,
+    rises_over_others,
+    supported_terms,
+)
 
 UNSUPPORTED = 0.045
+UNSUPPORTED_CELL_TYPE = 0.02  # these are the most active terms, and their names the most misleading
 # What parts an organ from its tumours is mostly not the organ's own biology, so its output needs other terms.
 UNSUPPORTED_IN_NORMAL = 0.5
 WITHOUT_SUPPORT = 0.1
@@ -21,17 +27,12 @@ def output_units(data: TrainingSet, fold: int) -> np.ndarray:
     has fewer than ten supported terms, the others make up for them, by their own chances.
     """
     _, above, neighbours = rises(data, ~data.held_out(fold))
-    test = over_representation(data.graph, np.where(neighbours, 0, above))
-    supported = test.false_discovery <= FALSE_DISCOVERY_RATE
-    # Cell types share genes, so many pass on the back of the right one.
-    terms = data.graph.terms
-    cells = (terms["source"] == CELL_TYPE).to_numpy()
-    shares = test.hits / data.graph.gene_sets.sizes[:, None]
-    best = shares[cells & (terms["level"] == 0).to_numpy()].max(axis=0, initial=0)
-    supported[cells] &= shares[cells] >= best / 2
-
-    floor = np.where(data.groups["tissue"] != "", UNSUPPORTED_IN_NORMAL, UNSUPPORTED)
-    units = np.maximum(UNSUPPORTED + (1 - UNSUPPORTED) * supported * _strength(test.false_discovery), floor)
+    organs = (data.groups["tissue"] != "").to_numpy()
+    test = over_representation(data.graph, np.where(neighbours, 0, rises_over_others(above, organs)))
+    supported = supported_terms(data.graph, test)
+    cells = (data.graph.terms["source"] == CELL_TYPE).to_numpy()[:, None]
+    floor = np.where(organs, UNSUPPORTED_IN_NORMAL, np.where(cells, UNSUPPORTED_CELL_TYPE, UNSUPPORTED))
+    units = np.maximum(supported * _strength(test.false_discovery), floor)
     lack = np.maximum(1 - supported.sum(axis=0) / BEST_TERMS, 0)
     return np.asarray(np.maximum(units, lack * np.maximum(_strength(test.chance), WITHOUT_SUPPORT)))
 

@@ -6,9 +6,12 @@ import numpy as np
 from scipy import sparse, special
 
 from graphgonet_core.ontology.graph import TermGraph
+from graphgonet_core.ontology.sources import CELL_TYPE
 
 RAISED_GENES = 200
 FALSE_DISCOVERY_RATE = 0.05
+NEAR = 0.6
+FEWEST_TYPES = 5
 
 
 class OverRepresentation(NamedTuple):
@@ -38,6 +41,32 @@ def over_representation(graph: TermGraph, rises: np.ndarray) -> OverRepresentati
     rates = np.empty_like(chances)
     np.put_along_axis(rates, order, np.minimum.accumulate(adjusted[::-1])[::-1], axis=0)
     return OverRepresentation(hits, chances, np.minimum(rates, 1))
+
+
+def rises_over_others(means: np.ndarray, organs: np.ndarray) -> np.ndarray:
+    """Groups x features: each log2 mean less the median class's or, for one of the `organs`, the median group's.
+
+    So a tumour's raised genes are those of its type, and not the proliferation that all tumours share.
+    """
+    usual = np.median(means, axis=0)
+    if (~organs).sum() < FEWEST_TYPES:
+        return np.asarray(means - usual)
+    return np.asarray(means - np.where(organs[:, None], usual, np.median(means[~organs], axis=0)))
+
+
+def supported_terms(graph: TermGraph, test: OverRepresentation) -> np.ndarray:
+    """Terms x classes: over-represented and, for a cell type, a good match both ways.
+
+    Cell types share genes, so many pass the test on the back of the right one. One counts if it is the class's
+    best, by the share of its genes that are raised, or comes near both to that and to its own best class.
+    """
+    supported = test.false_discovery <= FALSE_DISCOVERY_RATE
+    cells = (graph.terms["source"] == CELL_TYPE).to_numpy()
+    shares = (test.hits / graph.gene_sets.sizes[:, None])[cells]
+    best_cell = shares[graph.terms["level"].to_numpy()[cells] == 0].max(axis=0, initial=0)
+    near = (shares >= NEAR * best_cell) & (shares >= NEAR * shares.max(axis=1, keepdims=True))
+    supported[cells] &= near | (shares >= best_cell)
+    return np.asarray(supported)
 
 
 def _tails(population: int, sizes: np.ndarray, draws: int) -> np.ndarray:

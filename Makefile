@@ -22,10 +22,9 @@ lint: $(TOOLS)
 wheel-check: $(TOOLS)
 	bash .ci/check-wheel
 
-# make demo-model DATA=<folder with tcga.parquet and tcga.labels.tsv>
+# make demo-model DATA=<folder with the cohorts and studies of docs/model-card.md>
 demo-model: $(READY)
-	$(BIN)/graphgonet train $(DATA)/tcga.parquet $(DATA)/tcga.labels.tsv --out assets/model --overwrite \
-		--device cpu --name "TCGA demo" --description "$$(cat assets/model-description.txt)"
+	$(BIN)/python benchmarks/demo_cohort.py --data $(DATA)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -55,7 +55,8 @@ class CrossValidation(BaseModel):
         low, high = self.interval
         whole = sum(study.left_out_whole for study in self.studies.values())
         studies = f", with {whole} of {len(self.studies)} studies left out whole," if whole else ""
-        where = " on studies that it has not seen" if whole > len(self.studies) / 2 else ""
+        unseen = sum(study.samples for study in self.studies.values() if study.left_out_whole)
+        where = " on studies that it has not seen" if unseen > self.samples / 2 else ""
         commonest, logistic = self.baselines["commonest_class"], self.baselines["logistic_regression"]
         doubtful = self.better_than_chance and low <= commonest
         but = ", but not clearly more accurate than always naming the commonest class" if doubtful else ""

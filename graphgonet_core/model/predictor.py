@@ -24,7 +24,7 @@ from graphgonet_core.network.ensemble import Ensemble, Selection
 from graphgonet_core.ontology.graph import TermGraph
 from graphgonet_core.profiles import Profiles, Receipt
 
-SAMPLES_AT_ONCE = 128
+SAMPLES_AT_ONCE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +97,20 @@ class Predictor:
         rows = np.arange(len(profiles.samples)) if rows is None else np.asarray(rows)
         known = [self._understood(clinical[row]) if clinical else Clinical() for row in rows.tolist()]
         other_platform = profiles.unit.endswith("intensity") != self.card.unit.endswith("intensity")
-        placements, all_signs = self.placements(profiles, rows), self._sign_reader.read(profiles, rows)
-        for row, placement, signs, details in zip(rows.tolist(), placements, all_signs, known, strict=True):
-            (selection,) = self.ensemble.select([placement.x])
-            scores, organ = selection.scores.mean(axis=0), self.ensemble.normal_organ(selection)
-            call = self._caller(scores, organ, placement, signs, details, other_platform=other_platform)
-            yield Prediction(profiles.samples[row], call, details, profiles.take([row]), placement, selection)
+        # Each step runs over several samples in turn, so that its arrays stay in the processor's cache.
+        for start in range(0, len(rows), SAMPLES_AT_ONCE):
+            part = slice(start, start + SAMPLES_AT_ONCE)
+            placements = list(self.placements(profiles, rows[part]))
+            selections = list(self.ensemble.select(placement.x for placement in placements))
+            all_signs = self._sign_reader.read(profiles, rows[part])
+            steps = zip(rows[part].tolist(), placements, selections, all_signs, known[part], strict=True)
+            predictions = []
+            for row, placement, selection, signs, details in steps:
+                scores, organ = selection.scores.mean(axis=0), self.ensemble.normal_organ(selection)
+                call = self._caller(scores, organ, placement, signs, details, other_platform=other_platform)
+                sample = profiles.take([row])
+                predictions.append(Prediction(sample.samples[0], call, details, sample, placement, selection))
+            yield from predictions
 
     def placements(self, profiles: Profiles, rows: np.ndarray) -> Iterator[Placement]:
         """The features of the samples at `rows`, completed, and their places in the atlas."""

@@ -1,6 +1,8 @@
 """The few operations that a training step is made of, and their CPU form."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
+from operator import itemgetter
 from typing import Any, Protocol
 
 import numpy as np
@@ -40,19 +42,26 @@ class Backend(Protocol):
         One term can only gain what another loses, so its worth, d_h * h, is measured against its rivals' mean.
         """
 
-    def readout(self, output: Any, chosen: Any, h: Any) -> Any:
-        """(members, 64, outputs) logits, without the offset."""
+    def readout(self, parameters: Parameters, chosen: Any, h: Any) -> Any:
+        """(members, 64, outputs) logits."""
 
-    def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any]:
-        """Gradients of `output` and of `h`."""
+    def cross_entropy(self, logits: Any, batch: Batch) -> tuple[Any, Any]:
+        """Equation 4 for each member, and its gradient. A single output is a sigmoid: a softmax against 0."""
+
+    def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any, Any]:
+        """Gradients of the output weights, of the offset and of `h`."""
 
     def backpropagate(self, parameters: Parameters, chosen: Any, d_chosen: Any) -> tuple[Any, Any, Any]:
         """Gradients of weights, bias and mix, from those of the chosen terms' values before tanh."""
 
     def adam(
-        self, value: Any, gradient: Any, mean: Any, square: Any, unit: Any, settings: np.ndarray
+        self, values: Sequence[Any], gradients: Sequence[Any], states: Any, settings: np.ndarray
     ) -> None:
-        """An AdamW step in place; `settings` is beta1, beta2, rate, epsilon, 1 - decay, low, high."""
+        """An AdamW step in place for each of `values`, whose step and bounds are in multiples of its units.
+
+        Each has a (3, size) state of means, mean squares and units, and a row of `settings`:
+        beta1, beta2, rate, epsilon, 1 - decay, low, high.
+        """
 
 
 def aligned(*shape: int, dtype: Any = np.float32) -> np.ndarray:
@@ -70,7 +79,7 @@ def wiring_of(graph: TermGraph) -> tuple[np.ndarray, ...]:
 
 
 class NumbaBackend:
-    """The CPU. What it returns from `propagate` and the backward passes is overwritten by the next call."""
+    """The CPU. What it returns from `propagate` and `backpropagate` is overwritten by the next call."""
 
     xp: Any = np
 
@@ -81,6 +90,7 @@ class NumbaBackend:
         self._pre, self._h = aligned(members, terms, WIDTH), aligned(members, terms, WIDTH)
         self._gain = np.ones(terms, np.float32)
         self._scratch = aligned(2, terms, WIDTH, dtype=np.int32)
+        self._d_pre = self._scratch[0].view(np.float32)
         self._gradients = (
             aligned(members, len(graph.links.members)),
             aligned(members, terms),
@@ -95,14 +105,14 @@ class NumbaBackend:
     def propagate(self, parameters: Parameters, batch: Batch) -> Any:
         weights, bias, mix = parameters[:3]
         for m in self._members:
-            inputs = (batch.features, batch.rows[m], batch.noise, batch.picks[m])
+            inputs, x = (batch.features, batch.rows[m], batch.noise, batch.picks[m]), self._x[m]
             if batch.tables is None or batch.draw is None:
-                gathering.gather(*inputs, self._gathering, self._x[m])
+                gathering.gather(*inputs, self._gathering, x)
             else:
-                draw = tuple(part[m] for part in batch.draw)
-                gathering.gather_augmented(*inputs, tuple(batch.tables), draw, self._gathering, self._x[m])
+                draw = tuple(map(itemgetter(m), batch.draw))
+                gathering.gather_augmented(*inputs, tuple(batch.tables), draw, self._gathering, x)
             own = (weights[m], self._gain, bias[m], mix[m])
-            kernels.propagate(self._wiring, own, self._x[m], self._pre[m], self._h[m])
+            kernels.propagate(self._wiring, own, x, self._pre[m], self._h[m])
         return self._pre
 
     def select(self, pre: Any, count: int) -> tuple[Any, Any]:
@@ -113,37 +123,51 @@ class NumbaBackend:
         return chosen, values
 
     def keep(self, pre: Any, count: int) -> Any:
-        return np.array([learning.keep(pre[m], count) for m in self._members])
+        h = np.empty(pre.shape, np.float32)
+        for m in self._members:
+            learning.keep(pre[m], count, h[m])
+        return h
 
     def compete(self, pre: Any, d_h: Any, count: int, competition: float) -> Any:
-        return np.array([learning.compete(pre[m], d_h[m], count, competition) for m in self._members])
-
-    def readout(self, output: Any, chosen: Any, h: Any) -> Any:
-        logits = np.empty((len(output), WIDTH, output.shape[2]), np.float32)
+        d_pre = np.empty(pre.shape, np.float32)
         for m in self._members:
-            learning.readout(output[m], chosen[m], h[m], logits[m])
+            learning.compete(pre[m], d_h[m], count, competition, d_pre[m])
+        return d_pre
+
+    def readout(self, parameters: Parameters, chosen: Any, h: Any) -> Any:
+        logits = np.empty((len(h), WIDTH, parameters.offset.shape[1]), np.float32)
+        for m in self._members:
+            learning.readout(parameters.output[m], parameters.offset[m], chosen[m], h[m], logits[m])
         return logits
 
-    def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any]:
-        d_output, d_h = np.empty_like(output), np.empty_like(h)
+    def cross_entropy(self, logits: Any, batch: Batch) -> tuple[Any, Any]:
+        losses, d_logits = learning.cross_entropy(logits, batch.targets, batch.weights)
+        return losses, d_logits
+
+    def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any, Any]:
+        d_output, d_h = np.empty(output.shape, np.float32), np.empty(h.shape, np.float32)
+        d_offset = np.empty((len(output), output.shape[2]), np.float32)
         for m in self._members:
-            learning.readout_backward(output[m], chosen[m], h[m], d_logits[m], d_output[m], d_h[m])
-        return d_output, d_h
+            learning.readout_backward(
+                output[m], chosen[m], h[m], d_logits[m], d_output[m], d_offset[m], d_h[m]
+            )
+        return d_output, d_offset, d_h
 
     def backpropagate(self, parameters: Parameters, chosen: Any, d_chosen: Any) -> tuple[Any, Any, Any]:
-        d_pre = self._scratch[0].view(np.float32)
+        weights, bias, mix = parameters[:3]
+        d_weights, d_bias, d_mix = self._gradients
         for m in self._members:
-            own, gradients = (tuple(part[m] for part in parts) for parts in (parameters[:3], self._gradients))
+            own, gradients = (weights[m], bias[m], mix[m]), (d_weights[m], d_bias[m], d_mix[m])
             learning.backpropagate(
-                self._wiring, own, self._x[m], self._h[m], chosen[m], d_chosen[m], d_pre, gradients
+                self._wiring, own, self._x[m], self._h[m], chosen[m], d_chosen[m], self._d_pre, gradients
             )
         return self._gradients
 
     def adam(
-        self, value: Any, gradient: Any, mean: Any, square: Any, unit: Any, settings: np.ndarray
+        self, values: Sequence[Any], gradients: Sequence[Any], states: Any, settings: np.ndarray
     ) -> None:
-        for m in self._members:
-            learning.adam(*(array[m].ravel() for array in (value, gradient, mean, square, unit)), settings)
+        flat = np.ndarray.ravel
+        learning.adam(tuple(map(flat, values)), tuple(map(flat, gradients)), states, settings)
 
 
 def resolve_device(device: str) -> str:

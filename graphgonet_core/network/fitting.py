@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from graphgonet_core.network.parameters import Parameters
 from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.network.sampler import Sampler, dropout_patterns
 from graphgonet_core.network.start import rules, start
-from graphgonet_core.network.step import cross_entropy, forward, gradients
+from graphgonet_core.network.step import forward, gradients
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+BATCHES_AT_ONCE = 16
 CURVES = ("training_loss", "validation_loss", "validation_balanced_accuracy")
 
 
@@ -53,8 +55,8 @@ class Trainer:
             starts.append(start(own, recipe, number, rng))
             self._samplers.append(Sampler(own, recipe, number, rng))
         values, units = zip(*starts, strict=True)
-        self.parameters, self._units = Parameters(*self._stack(values)), self._stack(units)
-        self._moments = [[backend.xp.zeros_like(value) for _ in range(2)] for value in self.parameters]
+        self.parameters = Parameters(*self._stack(values))
+        self._states = tuple(backend.array(_adam_state(part)) for part in zip(*units, strict=True))
         self._rules = rules(recipe, data.outputs)
         self._classes = backend.array(data.groups["class"].to_numpy().copy())
         augmentation = data.once(Augmentation.fit)
@@ -111,26 +113,19 @@ class Trainer:
         self.steps_taken += 1
         pace = min(1, (1 - done) / recipe.annealing) if recipe.annealing else 1
         first, second = 1 - BETA1**self.steps_taken, math.sqrt(1 - BETA2**self.steps_taken)
-        for value, slope, moments, unit, rule in zip(
-            self.parameters, slopes, self._moments, self._units, self._rules, strict=True
-        ):
-            rate = rule.rate * pace
-            settings = [
-                BETA1,
-                BETA2,
-                rate * second / first,
-                EPSILON * second,
-                1 - rate * rule.decay,
-                *rule[2:],
-            ]
-            self._backend.adam(value, slope, moments[0], moments[1], unit, np.array(settings, np.float32))
+        rate, epsilon = pace * second / first, EPSILON * second
+        settings = [
+            (BETA1, BETA2, rule.rate * rate, epsilon, 1 - rule.rate * pace * rule.decay, rule.low, rule.high)
+            for rule in self._rules
+        ]
+        self._backend.adam(self.parameters, slopes, self._states, np.array(settings, np.float32))
         return loss
 
     def _validate(self) -> tuple[np.ndarray, np.ndarray]:
         loss = right = 0
         for batch in self._batches(sampler.validation() for sampler in self._samplers):
             logits = forward(self._backend, self.parameters, batch, self._selected)
-            loss += cross_entropy(self._backend.xp, logits, batch)[0]
+            loss += self._backend.cross_entropy(logits, batch)[0]
             if logits.shape[-1] == 1:
                 hits = ((logits > 0) == (batch.targets > 0))[..., 0]
             else:
@@ -139,8 +134,13 @@ class Trainer:
         return self._backend.numpy(loss), self._backend.numpy(right)
 
     def _batches(self, streams: Iterable[Iterator[Batch]]) -> Iterator[Batch]:
-        for batches in zip(*streams, strict=True):
-            yield Batch(*self._stack(batches))._replace(**self._shared)
+        steps = zip(*streams, strict=True)
+        # Some at a time: a step empties the processor's cache, after which Python runs several times slower.
+        while some := [self._batch(batches) for batches in islice(steps, BATCHES_AT_ONCE)]:
+            yield from some
+
+    def _batch(self, members: Sequence[Batch]) -> Batch:
+        return Batch(*self._stack(members))._replace(**self._shared)
 
     def _stack(self, members: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Field by field, the members' arrays as one array of the backend."""
@@ -151,4 +151,12 @@ class Trainer:
             return None
         if isinstance(field[0], Draw):
             return Draw(*self._stack(field))
-        return self._backend.array(np.array(field, order="C"))
+        stacked = field[0][None] if len(field) == 1 else np.array(field)
+        return self._backend.array(np.ascontiguousarray(stacked))
+
+
+def _adam_state(units: Sequence[np.ndarray]) -> np.ndarray:
+    """What `Backend.adam` starts from, given each member's units of one kind of parameter."""
+    state = np.zeros((3, len(units) * units[0].size), np.float32)
+    state[2] = np.ravel(units)
+    return state

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from graphgonet_core.network.kernels import Array, bare_kernel, kernel, kth_largest, loop_kernel, tanh
+from graphgonet_core.network.kernels import Array, kernel, kth_largest, loop_kernel, tanh
 from graphgonet_core.network.lanes import (
     WIDTH,
     at_least,
     larger,
     load,
     load_span,
-    magnitude,
     multiply_add,
     splat,
     store,
@@ -21,12 +20,12 @@ from graphgonet_core.network.lanes import (
 
 
 @kernel
-def readout(output: Array, chosen: Array, h: Array, logits: Array) -> None:
-    """logits[sample] = the sum of h * output[term] over the sample's chosen terms. Lanes are outputs."""
+def readout(output: Array, offset: Array, chosen: Array, h: Array, logits: Array) -> None:
+    """logits[sample] = offset + the sum of h * output[term] over the sample's chosen terms. Lanes are outputs."""
     outputs, sums = output.shape[1], np.empty((1, WIDTH), np.float32)
     for first in range(0, outputs, WIDTH):
         for sample in range(len(chosen)):
-            value = splat(0.0)
+            value = load_span(offset, first)
             for slot in range(chosen.shape[1]):
                 weights = load_span(output, chosen[sample, slot] * outputs + first)
                 value = multiply_add(weights, h[sample, slot], value)
@@ -36,11 +35,34 @@ def readout(output: Array, chosen: Array, h: Array, logits: Array) -> None:
 
 
 @kernel
+def cross_entropy(logits: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
+    """`Backend.cross_entropy`, for all members."""
+    members, _, outputs = logits.shape
+    losses, d_logits = np.zeros(members, np.float32), np.empty_like(logits)
+    for m in range(members):
+        for sample in range(WIDTH):
+            shift = np.float32(0 if outputs == 1 else -np.inf)
+            for c in range(outputs):
+                shift = max(shift, logits[m, sample, c])
+            all_odds, aimed = np.exp(-shift) if outputs == 1 else np.float32(0), np.float32(0)
+            for c in range(outputs):
+                d_logits[m, sample, c] = odds = np.exp(logits[m, sample, c] - shift)
+                all_odds += odds
+                aimed += targets[m, sample, c] * logits[m, sample, c]
+            losses[m] += (np.log(all_odds) + shift - aimed) * weights[m, sample]
+            for c in range(outputs):
+                error = d_logits[m, sample, c] / all_odds - targets[m, sample, c]
+                d_logits[m, sample, c] = error * weights[m, sample]
+    return losses, d_logits
+
+
+@kernel
 def readout_backward(
-    output: Array, chosen: Array, h: Array, d_logits: Array, d_output: Array, d_h: Array
+    output: Array, chosen: Array, h: Array, d_logits: Array, d_output: Array, d_offset: Array, d_h: Array
 ) -> None:
     outputs = output.shape[1]
     d_output[:] = 0
+    d_offset[:] = 0
     d_h[:] = 0
     for first in range(0, outputs, WIDTH):
         # A span runs on into the next terms' weights, and these zeros leave them out.
@@ -49,6 +71,7 @@ def readout_backward(
             for lane in range(min(WIDTH, outputs - first)):
                 padded[0, lane] = d_logits[sample, first + lane]
             slopes = load(padded, 0)
+            store_span(d_offset, first, load_span(d_offset, first) + slopes)
             for slot in range(chosen.shape[1]):
                 at = chosen[sample, slot] * outputs + first
                 d_h[sample, slot] += total(slopes * load_span(output, at))
@@ -72,28 +95,33 @@ def _winners(sizes: Array, count: int) -> Array:
 
 
 @kernel
-def _transposed(values: Array) -> Array:
-    result = np.empty((values.shape[1], len(values)), np.float32)
+def _transpose(values: Array, result: Array) -> None:
     for row in range(len(result)):
         for column in range(len(values)):
             result[row, column] = values[column, row]
+
+
+@kernel
+def _samples_as_lanes(values: Array) -> Array:
+    result = np.empty((values.shape[1], WIDTH), np.float32)
+    _transpose(values, result)
     return result
 
 
 @kernel
-def keep(pre: Array, count: int) -> Array:
+def keep(pre: Array, count: int, h: Array) -> None:
     """`Backend.keep` for one member."""
-    values = _transposed(pre)
+    values = _samples_as_lanes(pre)
     won = _winners(np.abs(values), count)
     for row in range(len(values)):
         store(values, row, tanh(load(values, row)) * load(won, row))
-    return _transposed(values)
+    _transpose(values, h)
 
 
 @kernel
-def compete(pre: Array, d_h: Array, count: int, competition: float) -> Array:
+def compete(pre: Array, d_h: Array, count: int, competition: float, d_pre: Array) -> None:
     """`Backend.compete` for one member."""
-    values, slopes = _transposed(pre), _transposed(d_h)
+    values, slopes = _samples_as_lanes(pre), _samples_as_lanes(d_h)
     sizes = np.abs(values)
     won, h, gates = _winners(sizes, count), np.empty_like(sizes), np.empty_like(sizes)
     cut = (load(kth_largest(sizes, count), 0) + load(kth_largest(sizes, count + 1), 0)) * 0.5
@@ -112,7 +140,7 @@ def compete(pre: Array, d_h: Array, count: int, competition: float) -> Array:
         sign = at_least(value, 0.0) - at_least(0.0, value)
         trade = (slope * activation - usual) * load(gates, row) * sharpness * sign
         store(slopes, row, multiply_add(slope * (1.0 - activation * activation), load(won, row), trade))
-    return _transposed(slopes)
+    _transpose(slopes, d_pre)
 
 
 @kernel
@@ -174,9 +202,9 @@ def backpropagate(
 
 
 @loop_kernel
-def adam(value: Array, gradient: Array, mean: Array, square: Array, unit: Array, settings: Array) -> None:
-    """One AdamW step on flat arrays. The step and the bounds are in multiples of `unit`."""
+def _adam(value: Array, gradient: Array, state: Array, settings: Array) -> None:
     beta1, beta2, rate, epsilon, keep, low, high = settings
+    mean, square, unit = state[0], state[1], state[2]
     one, tiny = np.float32(1), np.float32(1e-30)
     for i in range(len(value)):
         g = gradient[i]
@@ -186,3 +214,10 @@ def adam(value: Array, gradient: Array, mean: Array, square: Array, unit: Array,
         square[i] = s = beta2 * square[i] + (one - beta2) * g * g + tiny
         moved = keep * value[i] - unit[i] * rate * m / (np.sqrt(s) + epsilon)
         value[i] = min(max(moved, unit[i] * low), unit[i] * high)
+
+
+@kernel
+def adam(values: Any, gradients: Any, states: Any, settings: Array) -> None:
+    """`Backend.adam`, with flat values and gradients."""
+    for part in range(len(values)):
+        _adam(values[part], gradients[part], states[part], settings[part])

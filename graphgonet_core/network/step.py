@@ -20,17 +20,7 @@ def random_terms(rng: np.random.Generator, terms: int, count: int) -> np.ndarray
 def forward(backend: Backend, parameters: Parameters, batch: Batch, count: int) -> Any:
     """(members, 64, outputs) logits, with `count` terms kept."""
     chosen, pre = _choose(backend, parameters, batch, count)
-    return backend.readout(parameters.output, chosen, backend.xp.tanh(pre)) + parameters.offset[:, None]
-
-
-def cross_entropy(xp: Any, logits: Any, batch: Batch) -> tuple[Any, Any]:
-    """Equation 4 for each member, and its gradient. A single output is a sigmoid: a softmax against 0."""
-    sigmoid = logits.shape[-1] == 1
-    shift = logits.clip(0) if sigmoid else xp.amax(logits, -1)[..., None]
-    odds = xp.exp(logits - shift)
-    total = odds + xp.exp(-shift) if sigmoid else odds.sum(-1)[..., None]
-    losses = (xp.log(total) + shift)[..., 0] - (batch.targets * logits).sum(-1)
-    return (losses * batch.weights).sum(-1), (odds / total - batch.targets) * batch.weights[..., None]
+    return backend.readout(parameters, chosen, backend.xp.tanh(pre))
 
 
 def gradients(
@@ -42,15 +32,13 @@ def gradients(
     With `competition`, the backward pass treats the cut as a logistic step of that relative width, and terms
     near it trade places by their worth. The forward pass is unchanged.
     """
-    xp = backend.xp
     spare = min(RUNNERS_UP, parameters.bias.shape[1] - count) if competition and batch.terms is None else 0
     chosen, pre = _choose(backend, parameters, batch, count + spare)
-    h = backend.keep(pre, count) if spare else xp.tanh(pre)
-    logits = backend.readout(parameters.output, chosen, h) + parameters.offset[:, None]
-    loss, d_logits = cross_entropy(xp, logits, batch)
-    d_output, d_h = backend.readout_backward(parameters.output, chosen, h, d_logits)
+    h = backend.keep(pre, count) if spare else backend.xp.tanh(pre)
+    loss, d_logits = backend.cross_entropy(backend.readout(parameters, chosen, h), batch)
+    d_output, d_offset, d_h = backend.readout_backward(parameters.output, chosen, h, d_logits)
     d_pre = backend.compete(pre, d_h, count, competition) if spare else d_h * (1 - h * h)
-    return loss, Parameters(*backend.backpropagate(parameters, chosen, d_pre), d_output, d_logits.sum(1))
+    return loss, Parameters(*backend.backpropagate(parameters, chosen, d_pre), d_output, d_offset)
 
 
 def _choose(backend: Backend, parameters: Parameters, batch: Batch, count: int) -> tuple[Any, Any]:

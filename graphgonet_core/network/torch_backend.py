@@ -1,11 +1,12 @@
 """The training operations in device-neutral torch, with all members in each call. CUDA runs these."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding_bag, softplus
 
 from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.lanes import WIDTH
@@ -73,12 +74,18 @@ class TorchBackend:
         worth -= (worth * gate).sum(2, keepdim=True) / gate.sum(2, keepdim=True)
         return d_h * (1 - h * h) * kept + worth * gate / width * pre.sign()
 
-    def readout(self, output: Any, chosen: Any, h: Any) -> Any:
-        return torch.bmm(self._spread(chosen, h), output)
+    def readout(self, parameters: Parameters, chosen: Any, h: Any) -> Any:
+        return torch.baddbmm(parameters.offset[:, None], self._spread(chosen, h), parameters.output)
 
-    def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any]:
+    def cross_entropy(self, logits: Any, batch: Batch) -> tuple[Any, Any]:
+        log_total = softplus(logits) if logits.shape[2] == 1 else logits.logsumexp(2, keepdim=True)
+        losses = log_total[..., 0] - (batch.targets * logits).sum(2)
+        errors = (logits - log_total).exp() - batch.targets
+        return (losses * batch.weights).sum(1), errors * batch.weights[..., None]
+
+    def readout_backward(self, output: Any, chosen: Any, h: Any, d_logits: Any) -> tuple[Any, Any, Any]:
         d_output = torch.bmm(self._spread(chosen, h).transpose(1, 2), d_logits)
-        return d_output, torch.bmm(d_logits, output.transpose(1, 2)).gather(2, chosen)
+        return d_output, d_logits.sum(1), torch.bmm(d_logits, output.transpose(1, 2)).gather(2, chosen)
 
     def backpropagate(self, parameters: Parameters, chosen: Any, d_chosen: Any) -> tuple[Any, Any, Any]:
         d_pre = self._spread(chosen, d_chosen).permute(2, 0, 1).contiguous()
@@ -95,13 +102,15 @@ class TorchBackend:
         return d_weights, d_own.sum(2) * self._has_genes[:, 0], d_mix
 
     def adam(
-        self, value: Any, gradient: Any, mean: Any, square: Any, unit: Any, settings: np.ndarray
+        self, values: Sequence[Any], gradients: Sequence[Any], states: Any, settings: np.ndarray
     ) -> None:
-        beta1, beta2, rate, epsilon, keep, low, high = settings.tolist()
-        mean.lerp_(gradient, 1 - beta1)
-        square.mul_(beta2).addcmul_(gradient, gradient, value=1 - beta2)
-        value.mul_(keep).addcdiv_(mean * unit, square.sqrt().add_(epsilon), value=-rate)
-        value.clamp_(unit * low, unit * high)
+        for value, gradient, state, row in zip(values, gradients, states, settings.tolist(), strict=True):
+            beta1, beta2, rate, epsilon, keep, low, high = row
+            mean, square, unit = state.view(3, *value.shape)
+            mean.lerp_(gradient, 1 - beta1)
+            square.mul_(beta2).addcmul_(gradient, gradient, value=1 - beta2)
+            value.mul_(keep).addcdiv_(mean * unit, square.sqrt().add_(epsilon), value=-rate)
+            value.clamp_(unit * low, unit * high)
 
     def _spread(self, chosen: Any, values: Any) -> Any:
         """(members, 64, terms), zero but for the chosen terms."""

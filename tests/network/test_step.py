@@ -165,15 +165,13 @@ def test_adam_matches_torch_and_keeps_its_bounds(device):
     start = rng.standard_normal((1, 50), np.float32)
     oracle = torch.nn.Parameter(torch.tensor(start))
     optimiser = torch.optim.AdamW([oracle], lr=0.02, weight_decay=0.1)
-    value, mean, square, unit = (
-        backend.array(a.copy()) for a in (start, start * 0, start * 0, start * 0 + 2)
-    )
+    value, state = backend.array(start.copy()), backend.array(np.float32([[0] * 50, [0] * 50, [2] * 50]))
     for step in range(1, 6):
         oracle.grad = torch.tensor(slope := rng.standard_normal((1, 50), np.float32))
         optimiser.step()
         second = (1 - 0.999**step) ** 0.5
         options = [0.9, 0.999, 0.01 * second / (1 - 0.9**step), 1e-8 * second, 1 - 0.002, -9, 9]
-        backend.adam(value, backend.array(slope), mean, square, unit, np.float32(options))
+        backend.adam([value], [backend.array(slope)], (state,), np.float32([options]))
     np.testing.assert_allclose(backend.numpy(value), oracle.detach(), atol=1e-5)
-    backend.adam(value, backend.array(slope), mean, square, unit, np.float32([*options[:5], 0, 0.25]))
+    backend.adam([value], [backend.array(slope)], (state,), np.float32([[*options[:5], 0, 0.25]]))
     assert (backend.numpy(value).min(), backend.numpy(value).max()) == (0, 0.5)

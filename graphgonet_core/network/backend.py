@@ -1,13 +1,11 @@
 """The few operations that a training step is made of, and their CPU form."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from operator import itemgetter
 from typing import Any, Protocol
 
 import numpy as np
 
-from graphgonet_core.errors import InputError
 from graphgonet_core.network import gathering, kernels, learning
 from graphgonet_core.network.batch import Batch
 from graphgonet_core.network.lanes import WIDTH
@@ -170,26 +168,8 @@ class NumbaBackend:
         learning.adam(tuple(map(flat, values)), tuple(map(flat, gradients)), states, settings)
 
 
-def resolve_device(device: str) -> str:
-    """ "cpu" for the numba kernels, or a device for the torch ones: "cuda", "cuda:1", or "torch" (on the CPU)."""
-    if device in ("cpu", "torch"):
-        return device
-    if device != "auto" and device.partition(":")[0] != "cuda":
-        raise InputError(f"Unknown device {device!r}. Choose auto, cpu or cuda.")
-    if not find_spec("torch"):
-        if device == "auto":
-            return "cpu"
-        raise InputError("Training on CUDA needs torch. Run pip install '.[torch]', or use --device cpu.")
-    import torch
-
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    if not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA device here. Use --device cpu.")
-    return device
-
-
 def make_backend(device: str, graph: TermGraph, members: int) -> Backend:
+    """`device` is one of those in devices.py, but not "auto"."""
     if device == "cpu":
         return NumbaBackend(graph, members)
     from graphgonet_core.network.torch_backend import TorchBackend

@@ -1,6 +1,7 @@
 """The training loop, for any backend and any number of members at once."""
 
 import math
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -20,6 +21,7 @@ from graphgonet_core.network.step import forward, gradients
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 BATCHES_AT_ONCE = 16
+TRIAL_STEPS = 4
 CURVES = ("training_loss", "validation_loss", "validation_balanced_accuracy")
 
 
@@ -102,6 +104,16 @@ class Trainer:
         """Each member's mean training loss."""
         losses = [self._step(batch) for batch in self._batches(sampler.epoch() for sampler in self._samplers)]
         return self._backend.numpy(sum(losses)) / len(losses)
+
+    def time_step(self) -> float:
+        """Seconds for the fastest of a few steps. The first ones also compile kernels and take memory."""
+        seconds = []
+        for _ in range(TRIAL_STEPS):
+            batch = self._batch([next(sampler.epoch()) for sampler in self._samplers])
+            began = time.perf_counter()
+            self._backend.numpy(self._step(batch))  # a GPU only catches up when it is asked for a result
+            seconds.append(time.perf_counter() - began)
+        return min(seconds)
 
     def _step(self, batch: Batch) -> Any:
         recipe, done = self._recipe, self.steps_taken / self._steps

@@ -182,7 +182,9 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start to bring array.flat[offset : offset + 64] into the cache. Past the array's end, nothing happens."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        first = builder.bitcast(_address(context, builder, array, *values, WIDTH), cgutils.voidptr_t)
+        first = builder.bitcast(
+            _address(context, builder, array, values[0], values[1], WIDTH), cgutils.voidptr_t
+        )
         kind = ir.FunctionType(ir.VoidType(), [first.type, _INT, _INT, _INT])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for line in range(0, WIDTH * array.dtype.bitwidth // 8, CACHE_LINE):

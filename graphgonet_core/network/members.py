@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,10 @@ from joblib import Parallel, delayed
 
 from graphgonet_core.io.outputs import disk_errors, write_file
 from graphgonet_core.network.data import TrainingSet
-from graphgonet_core.network.fitting import Member, Trainer
+from graphgonet_core.network.devices import TOGETHER_ON_TORCH, choose_device, fit_on
+from graphgonet_core.network.fitting import Member
 from graphgonet_core.network.parameters import Parameters
 from graphgonet_core.network.recipes import Recipe
-
-TOGETHER_ON_TORCH = 100
 
 
 def train_members(
@@ -29,7 +29,8 @@ def train_members(
 ) -> Iterator[Member]:
     """Members 0 to count - 1, as they finish.
 
-    On the CPU each is one joblib job, on threads unless `joblib.parallel_config` names another backend.
+    A joblib job is one member on the CPU, or a group of them on a GPU. Jobs run on threads unless
+    `joblib.parallel_config` names another backend, whose workers then each choose their own device.
     With `shuffled`, each member learns its own permutation of the labels, as a control.
     Members found in `checkpoints` are not trained again, if they came from the same data, recipe and seed.
     """
@@ -45,12 +46,17 @@ def train_members(
             yield member
         else:
             numbers.append(number)
-    size, workers = (1, -1) if device == "cpu" else (TOGETHER_ON_TORCH, 1)
+    if not numbers:
+        return
+    parallel = partial(Parallel, -1, prefer="threads", batch_size=1)
+    # One worker's choice sets the size of all jobs. A worker that chooses otherwise trains them just the same.
+    (usual,) = parallel()([delayed(choose_device)(data, recipe, device, count)])
+    size = 1 if usual == "cpu" else TOGETHER_ON_TORCH
     jobs = (
-        delayed(_fit)(data, recipe, numbers[i : i + size], seed, device, shuffled)
+        delayed(_fit)(data, recipe, numbers[i : i + size], seed, device, shuffled, count)
         for i in range(0, len(numbers), size)
     )
-    for members in Parallel(workers, prefer="threads", return_as="generator_unordered", batch_size=1)(jobs):
+    for members in parallel(return_as="generator_unordered")(jobs):
         for member in members:
             if file := files.get(member.number):
                 arrays = {**member.parameters._asdict(), "curves": member.curves}
@@ -68,9 +74,10 @@ def _read_checkpoint(number: int, file: Path) -> Member | None:
 
 
 def _fit(
-    data: TrainingSet, recipe: Recipe, numbers: list[int], seed: int, device: str, shuffled: bool
+    data: TrainingSet, recipe: Recipe, numbers: list[int], seed: int, device: str, shuffled: bool, count: int
 ) -> list[Member]:
-    return Trainer(data, recipe, numbers, seed=seed, device=device, shuffled=shuffled).fit()
+    device = choose_device(data, recipe, device, count)
+    return fit_on(device, data, recipe, numbers, seed=seed, shuffled=shuffled)
 
 
 def _fingerprint(data: TrainingSet, settings: object) -> str:

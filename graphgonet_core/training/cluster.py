@@ -20,5 +20,12 @@ def cluster(address: str | None) -> Iterator[None]:
         raise InputError(
             '--dask needs the extra: run pip install ".[dask]" in the GraphGONet folder.'
         ) from None
-    with Client(address, timeout=10), parallel_config("dask"):
+    from joblib._dask import DaskDistributedBackend
+
+    class Remote(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            """joblib keeps the work here if it counts one thread, which is all that one GPU's worker has."""
+            return max(2, int(super().effective_n_jobs(n_jobs)))
+
+    with Client(address, timeout=10), parallel_config(Remote()):
         yield

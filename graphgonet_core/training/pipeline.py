@@ -19,8 +19,8 @@ from graphgonet_core.model.organs import organ_name
 from graphgonet_core.model.predictor import Predictor
 from graphgonet_core.model.reference import Reference
 from graphgonet_core.model.signs import SignReader
-from graphgonet_core.network.backend import resolve_device
 from graphgonet_core.network.data import FOLDS
+from graphgonet_core.network.devices import check_device
 from graphgonet_core.network.ensemble import Ensemble, rounded
 from graphgonet_core.network.fitting import CURVES, Member
 from graphgonet_core.network.members import train_members
@@ -83,7 +83,8 @@ def train(
     # Every fold is scored by a member that it had no say in, not even in when to stop.
     stops_early = recipe.patience is not None
     scorers = FOLDS if stops_early else max(0, FOLDS - members)
-    total, device = members + scorers + controls, resolve_device(device)
+    total = members + scorers + controls
+    check_device(device)
     check_probes(cohort.profiles)
     progress(Progress("Preparing", 0, total))
     tested = None if test_patients is None else cohort.table["patient"].isin(test_patients).to_numpy()

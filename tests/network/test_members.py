@@ -2,24 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 
 from graphgonet_core import RECIPES, InputError, Recipe
+from graphgonet_core.network import devices
 from graphgonet_core.network import members as module
-from graphgonet_core.network.backend import resolve_device
 from graphgonet_core.network.enrichment import output_units
 from graphgonet_core.network.members import train_members
 from graphgonet_core.training.cluster import cluster
-from graphgonet_core.training.preparation import prepare
-from tests.graphs import PLANTED, planted_cohort
-
-SHORT = Recipe(terms=3, epochs=4)
-
-
-@pytest.fixture(scope="module")
-def data():
-    cohort = planted_cohort([("a", "", 60, [1]), ("b", "", 40, [2]), ("c", "", 20, [3])])
-    return prepare(cohort, np.arange(120), PLANTED, SHORT)[0]
+from tests.network.conftest import SHORT
 
 
 def weights_of(members):
@@ -44,13 +34,18 @@ def test_members_trained_together_in_torch_match_those_trained_apart(data, recip
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
-def test_a_dask_cluster_gives_the_same_members(data):
+def test_a_dask_cluster_gives_the_same_members_and_answers_for_its_own_devices(data, monkeypatch):
     from distributed import LocalCluster
 
-    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as local:
-        with cluster(local.scheduler_address):
-            remote = weights_of(train_members(data, SHORT, 3))
+    # joblib by itself would leave a cluster of one thread, such as one GPU's worker, without work.
+    local = LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with local, cluster(local.scheduler_address):
+        remote = weights_of(train_members(data, SHORT, 3, device="auto"))
         assert local.scheduler.n_tasks >= 3
+        monkeypatch.setattr(devices, "_why_no_cuda", lambda: "this machine was asked")
+        devices.check_device("cuda")
+        with pytest.raises(InputError, match=r"no CUDA device|cuda:99 failed"):
+            list(train_members(data, SHORT, 1, device="cuda:99"))
     assert (remote == weights_of(train_members(data, SHORT, 3))).all()
 
 
@@ -96,12 +91,7 @@ def test_enrichment_finds_the_planted_terms_from_the_given_rows_alone(data):
     assert (output_units(spoiled, 0) == found).all()
 
 
-def test_devices_and_recipes_refuse_what_they_cannot_do(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert resolve_device("auto") == "cpu"
-    for device, message in [("cuda", "no CUDA device"), ("gpu", "Unknown device")]:
-        with pytest.raises(InputError, match=message):
-            resolve_device(device)
+def test_recipes_refuse_what_they_cannot_do():
     with pytest.raises(InputError, match="at least one term"):
         Recipe(terms=0)
     with pytest.raises(InputError, match="at most 1"):

@@ -67,7 +67,7 @@ def command(
     from graphgonet_core.io.export import csv_bytes
     from graphgonet_core.io.outputs import write_file
     from graphgonet_core.model.folder import FORMAT
-    from graphgonet_core.network.backend import resolve_device
+    from graphgonet_core.network.devices import check_device
     from graphgonet_core.ontology import load_ontologies
     from graphgonet_core.training.checks import check_options
     from graphgonet_core.training.cluster import cluster
@@ -78,12 +78,13 @@ def command(
         recipe, terms=terms, ratio=ratio, selection=selection, truncate=truncate, min_genes=min_genes
     )
     check_options(models, settings, seed)
-    device, out = resolve_device(device), out.resolve()
+    out = out.resolve()
     if key and (key.exists() or not key.parent.is_dir() or out in (key.resolve(), *key.resolve().parents)):
         raise InputError("--key must name a new file, in an existing folder outside the model's.")
     columns = {"label_column": label_column, "patient_column": patient_column, "tissue_column": tissue_column}
     checkpoints = out.with_name(f".{out.name}.graphgonet-members")
     with FORMAT.reserve(out, overwrite=overwrite), cluster(dask):
+        check_device(device)
         knowledge = load_ontologies(
             ontology or ["bp" if recipe == "paper" else "default"],
             annotations or [],

@@ -86,7 +86,7 @@ def manage(kind: Kind, resets: Sequence[str] = ()) -> None:
             st.markdown(f"**{plain(label.removesuffix(' (yours)'))}**", width="stretch")
             name, key = f"{entry.folder.name}.zip", entry.folder.name
             st.download_button(
-                "Download", partial(pack, entry.folder), name, key=f"zip-{key}", on_click="ignore"
+                "Download the zip", partial(pack, entry.folder), name, key=f"zip-{key}", on_click="ignore"
             )
             with st.popover("Delete"):
                 st.write("It cannot be brought back.")

@@ -167,9 +167,10 @@ def test_the_example_trains_across_a_reload_and_stays_private(serve, visit, tmp_
     expect(ann.get_by_text("is in progress")).to_be_visible()
     ann.reload()
     expect(ann.get_by_text("is ready")).to_be_visible(timeout=180_000)
+    expect(ann.get_by_text("The model is better than chance")).to_be_visible()
     expect(ann.get_by_text("Validation loss")).to_be_visible()
     with ann.expect_download() as download:
-        ann.get_by_role("button", name="Download", exact=True).click()
+        ann.get_by_role("button", name="Download the zip").click()
     download.value.save_as(tmp_path / "model.zip")
     ann.get_by_role("button", name="Open the model").click()
     ann.wait_for_url("**/model?own_model=*")

@@ -38,7 +38,9 @@ def test_every_training_patient_is_scored_even_with_two_members_and_the_record_i
 
 def test_three_copies_of_each_sample_under_random_labels_are_no_better_than_chance():
     noise = planted_cohort([("a", "", 25, []), ("b", "", 25, [])])
-    card = fit(with_copies(noise, 3, noise=0.05)).card
+    model = fit(with_copies(noise, 3, noise=0.05))
+    card = model.card
+    assert "confident" not in set(model.predict(noise.profiles)["status"])
     assert card.no_better_than_chance and card.cross_validation.patients == 40
     assert card.cross_validation.sentence.startswith("The model is no better than chance.")
     assert "150 samples are duplicates or near-duplicates of 50 profiles" in card.notes[0]
@@ -72,8 +74,10 @@ def test_a_gene_is_not_dropped_for_what_it_does_in_one_fold():
     assert batch_genes(logs, pd.Series([0] * 200), batches, folds).tolist() == [True, False]
 
 
-def test_the_neighbour_of_a_class_that_was_left_out_is_named():
-    card = fit(planted_cohort([*TWO, ("rare", "", 3, [2, 7]), ("distinct", "", 8, [9, 10])])).card
+def test_the_neighbour_of_a_class_that_was_left_out_is_named_and_never_confident():
+    model = fit(planted_cohort([*TWO, ("rare", "", 3, [2, 7]), ("distinct", "", 8, [9, 10])]))
+    card, calls = model.card, model.predict(planted_cohort(TWO, seed=5).profiles)
+    assert "b" not in set(calls.query("status == 'confident'")["label"]) and "b" in set(calls["label"])
     assert card.mistaken_small_classes == {"b": ("rare",)}
     assert any("No call of b is confident" in note for note in card.notes)
 

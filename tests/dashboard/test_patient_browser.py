@@ -251,7 +251,7 @@ def test_nothing_that_was_loaded_typed_or_chosen_is_lost(server, visit):
     expect(page.locator(".st-key-sample-name")).to_contain_text("Case H27-9")
     page.get_by_text("Side by side").click()
     choose(page, "Second sample", f"{long}B")
-    expect(page.locator(".st-key-row-pair")).to_contain_text("No tumour signal found")
+    expect(page.locator(".st-key-row-pair")).to_contain_text("Resembles normal")
 
     page.get_by_role("link", name="Model").click()
     expect(page.locator(".st-key-toolbar")).to_have_count(0)

@@ -19,7 +19,7 @@ _LIVER_SHARE = 0.4
 _PATIENTS = {
     "BRCA": ("Breast tumour", _BREAST, "TCGA-AQ-A0Y5-01A-11R-A14M-07"),
     "COADREAD": ("Rectal tumour", _RECTUM, "TCGA-DY-A1DE-01A-11R-A155-07"),
-    "NORMAL": ("Normal breast", _BREAST, "TCGA-BH-A1FC-11A-32R-A13Q-07"),
+    "NORMAL": ("Normal breast", _BREAST, "TCGA-E9-A1RH-11A-34R-A169-07"),
 }
 
 

@@ -15,16 +15,21 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import torch
+from numba.extending import is_jitted
 
 from graphgonet_core import RECIPES, Model, load_model, load_ontology, read_cohort, read_profiles
 from graphgonet_core.locations import EXAMPLES
+from graphgonet_core.network import gathering, kernels, learning
 from graphgonet_core.network.data import TrainingSet
+from graphgonet_core.network.devices import TOGETHER_ON_TORCH
 from graphgonet_core.network.fitting import Trainer
 from graphgonet_core.network.literal import LiteralNetwork
 from graphgonet_core.ontology.layering import build_graph
@@ -81,6 +86,31 @@ def member_step(data: TrainingSet, device: str, threads: int, together: int = 1)
     return seconds / (threads * together * data.steps(RECIPE))
 
 
+def outside_kernels(data: TrainingSet) -> float:
+    """The share of a step that holds Python's lock, and so cannot be spread over cores."""
+    trainer, inside = Trainer(data, RECIPE, [0]), []
+    trainer.run_epoch()
+
+    def clocked(kernel: Callable[..., object]) -> Callable[..., object]:
+        def call(*arguments: object) -> object:
+            start = time.thread_time()
+            result = kernel(*arguments)
+            inside.append(time.thread_time() - start)
+            return result
+
+        return call
+
+    with ExitStack() as stack:
+        for module in (gathering, kernels, learning):
+            for name, kernel in vars(module).items():
+                if is_jitted(kernel):
+                    stack.enter_context(mock.patch.object(module, name, clocked(kernel)))
+        start = time.thread_time()
+        for _ in range(5):
+            trainer.run_epoch()
+        return 1 - sum(inside) / (time.thread_time() - start)
+
+
 def memory_floor(data: TrainingSet) -> float:
     """The time that one core needs just to move a step's bytes, at the rate at which it copies 4 MB."""
     graph = data.graph
@@ -97,21 +127,22 @@ def memory_floor(data: TrainingSet) -> float:
 def training(cohort: Cohort) -> None:
     row(
         "Graph from OBO and annotations",
-        timed(lambda: build_graph(load_ontology(), cohort.profiles.genes), 1),
+        timed(lambda: build_graph(load_ontology("bp"), cohort.profiles.genes), 1),
     )
-    data = prepare(cohort, np.arange(len(cohort.table) * 4 // 5), load_ontology(), RECIPE)[0]
+    data = prepare(cohort, np.arange(len(cohort.table) * 4 // 5), load_ontology("bp"), RECIPE)[0]
     baseline, size = (
         literal_step(data, "cpu"),
         f"{len(data.graph):,} terms, {len(data.graph.links.members):,} links",
     )
     row(f"Training step ({size}), {CORES} cores", member_step(data, "cpu", CORES), baseline)
     row("The same on one core", member_step(data, "cpu", 1), baseline)
+    print(f"| Its share outside the kernels | {outside_kernels(data):.0%} | | |")
     row("Its floor from memory traffic, one core", memory_floor(data))
     row("The same in the torch backend, on the CPU", member_step(data, "torch", 1), baseline)
     if torch.cuda.is_available():
         row(
             "One step of 100 members, CUDA",
-            100 * member_step(data, "cuda", 1, 100),
+            100 * member_step(data, "cuda", 1, TOGETHER_ON_TORCH),
             100 * literal_step(data, "cuda"),
         )
 

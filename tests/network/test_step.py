@@ -122,6 +122,15 @@ def test_selection_is_by_size_then_index_even_where_tanh_saturates(device, seed,
     assert (values[0] == np.take_along_axis(pre[0].T, expected, axis=1)).all()
 
 
+@pytest.mark.parametrize("count", [1, 7, 29])
+def test_runners_up_are_dropped_by_size_then_index(device, count):
+    pre = np.random.default_rng(count).integers(-3, 4, (1, 64, 30)).astype(np.float32)
+    backend = make_backend(device, graph_of(ontology_of([], {"A": "x"})), 1)
+    rank = np.argsort(-abs(pre), kind="stable").argsort()
+    h = backend.numpy(backend.keep(backend.array(pre), count))
+    np.testing.assert_allclose(h, np.tanh(pre) * (rank < count), atol=1e-6)
+
+
 def test_random_selection_uses_the_given_terms(device):
     rng = np.random.default_rng(0)
     graph = graph_of(ontology_of([], {f"T{term:02}": [f"g{term:02}"] for term in range(30)}))

@@ -48,7 +48,7 @@ class BiopsyRules:
         limits, signs = self._limits, found.signs
         if signs.lost > TOO_FEW_READS:
             return Outcome("out_of_scope", "few_reads", SHALLOW)
-        if found.placement.residual > 1.6 * limits.typical_residual:
+        if found.placement.residual > 1.75 * limits.typical_residual:
             return outcomes.UNLIKE_ANY
         bloodless = signs.lacks_stroma or (signs.lacks_vessels and is_normal(found.label))
         if bloodless and found.label in limits.solid_tissues:
@@ -73,7 +73,7 @@ class BiopsyRules:
             return outcomes.UNKNOWN_TYPE
         distance = distances[own].min()
         typical = (
-            distance <= limits.typical_distance and found.placement.residual <= 1.25 * limits.typical_residual
+            distance <= limits.typical_distance and found.placement.residual <= 1.15 * limits.typical_residual
         )
         sure = found.probability >= max(limits.confident_probability, limits.confident_normal * normal)
         rivals = distances[:, :, HOST_SHARES[: distances.shape[2]] <= MOST_HOST] if normal else distances

@@ -33,10 +33,13 @@ class Calibration:
         distances: np.ndarray,
         residuals: np.ndarray,
         weights: np.ndarray | None = None,
-        error: float = CONFIDENT_ERROR,
+        *,
+        for_biopsies: bool = False,
     ) -> Self:
         """`distances` are to the nearest group of each patient's likeliest class."""
         weights = np.ones(len(labels)) if weights is None else weights
+        # Among other laboratories' samples a few are broken, and would set the 99th centile of the residuals.
+        error, usual = (BIOPSY_ERROR, 0.96) if for_biopsies else (CONFIDENT_ERROR, 0.99)
         # Platt's targets: a small cohort without errors must not give certainty.
         doubt = 1 / (len(labels) + 2)
         targets = (np.eye(scores.shape[1])[labels] * (1 - doubt) + doubt / scores.shape[1]) * weights[:, None]
@@ -52,7 +55,7 @@ class Calibration:
         seen, expected = (np.cumsum(weights[order] * wrong[order]) for wrong in (~right, 1 - top))
         rare = np.maximum(seen, expected) <= max(error, doubt) * np.cumsum(weights[order])
         confident = max(LOWEST_CONFIDENT, float(top[order][rare].min(initial=0.999)))
-        return cls(temperature, confident, typical, far, _centile(residuals, weights, 0.99))
+        return cls(temperature, confident, typical, far, _centile(residuals, weights, usual), for_biopsies)
 
 
 def softmax(scores: np.ndarray, temperature: float) -> np.ndarray:

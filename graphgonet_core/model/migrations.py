@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from graphgonet_core.io.folders import Contents
@@ -16,7 +17,12 @@ def from_version_1(contents: Contents) -> Contents:
     card["recipe"] = recipe | {"pseudocount": 4.0, "mixing": 0.0, "shifting": False}
     mean, reach = moments["mean"], _CENTILE_90 * moments["sd"]
     arrays = {
-        "class_expression": {**moments, "group_mean": mean, "group_sd": moments["sd"]},
+        "class_expression": {
+            **moments,
+            "group_mean": mean,
+            "group_sd": moments["sd"],
+            "neighbours": np.zeros(mean.shape, bool),
+        },
         "gene_ranges": {"low": mean - reach, "median": mean, "high": mean + reach},
     }
     tables = {

@@ -73,8 +73,9 @@ class TrainedModel(Predictor):
         from graphgonet_core.ontology.support import over_representation, rises_over_others, supported_terms
 
         means = self.normaliser.log2(self.class_expression["group_mean"].astype(np.float32))
-        rises = rises_over_others(means, (self.ensemble.groups["tissue"] != "").to_numpy())
-        return supported_terms(self.graph, over_representation(self.graph, rises))
+        organs = (self.ensemble.groups["tissue"] != "").to_numpy()
+        rises = np.where(self.class_expression["neighbours"], 0, rises_over_others(means, organs))
+        return supported_terms(self.graph, over_representation(self.graph, rises), organs)
 
     @cached_property
     def _track_records(self) -> dict[tuple[str, bool], TrackRecord]:

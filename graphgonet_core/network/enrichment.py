@@ -29,7 +29,7 @@ def output_units(data: TrainingSet, fold: int) -> np.ndarray:
     _, above, neighbours = rises(data, ~data.held_out(fold))
     organs = (data.groups["tissue"] != "").to_numpy()
     test = over_representation(data.graph, np.where(neighbours, 0, rises_over_others(above, organs)))
-    supported = supported_terms(data.graph, test)
+    supported = supported_terms(data.graph, test, organs)
     cells = (data.graph.terms["source"] == CELL_TYPE).to_numpy()[:, None]
     floor = np.where(organs, UNSUPPORTED_IN_NORMAL, np.where(cells, UNSUPPORTED_CELL_TYPE, UNSUPPORTED))
     units = np.maximum(supported * _strength(test.false_discovery), floor)

@@ -10,7 +10,7 @@ from graphgonet_core.ontology.sources import CELL_TYPE
 
 RAISED_GENES = 200
 FALSE_DISCOVERY_RATE = 0.05
-NEAR = 0.6
+NEAR = 0.75  # of the two highest shares' geometric mean
 FEWEST_TYPES = 5
 
 
@@ -54,17 +54,21 @@ def rises_over_others(means: np.ndarray, organs: np.ndarray) -> np.ndarray:
     return np.asarray(means - np.where(organs[:, None], usual, np.median(means[~organs], axis=0)))
 
 
-def supported_terms(graph: TermGraph, test: OverRepresentation) -> np.ndarray:
-    """Terms x classes: over-represented and, for a cell type, a good match both ways.
+def supported_terms(graph: TermGraph, test: OverRepresentation, organs: np.ndarray) -> np.ndarray:
+    """Terms x groups: over-represented and, for a cell type, a good match both ways.
 
-    Cell types share genes, so many pass the test on the back of the right one. One counts if it is the class's
-    best, by the share of its genes that are raised, or comes near both to that and to its own best class.
+    Cell types share genes, so many pass the test on the back of the right one. Take the share of a cell type's
+    genes that a group raises. It counts if that is the group's highest, or comes near both to the highest and to
+    the cell type's own highest among the tumours, or among the `organs`.
     """
     supported = test.false_discovery <= FALSE_DISCOVERY_RATE
     cells = (graph.terms["source"] == CELL_TYPE).to_numpy()
     shares = (test.hits / graph.gene_sets.sizes[:, None])[cells]
     best_cell = shares[graph.terms["level"].to_numpy()[cells] == 0].max(axis=0, initial=0)
-    near = (shares >= NEAR * best_cell) & (shares >= NEAR * shares.max(axis=1, keepdims=True))
+    in_organs, in_tumours = (
+        shares[:, some].max(axis=1, initial=0, keepdims=True) for some in (organs, ~organs)
+    )
+    near = shares >= NEAR * np.sqrt(best_cell * np.where(organs, in_organs, in_tumours))
     supported[cells] &= near | (shares >= best_cell)
     return np.asarray(supported)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphgonet_core.model.atlas import Atlas, Placement
-from graphgonet_core.model.calibration import BIOPSY_ERROR, Calibration
+from graphgonet_core.model.calibration import Calibration
 from graphgonet_core.model.caller import Caller
 from graphgonet_core.model.card import Card
 from graphgonet_core.model.clinical import Clinical
@@ -65,10 +65,10 @@ def calibrate(
     if not data.once(Augmentation.fit):
         return Calibration.fit(*figures)
     studies = left_out_studies(data, table).iloc[rows]
-    limits = Calibration.fit(*figures, _weights(studies), BIOPSY_ERROR)
+    limits = Calibration.fit(*figures, _weights(studies), for_biopsies=True)
     vessels = pd.Series([each.vessels >= 0 and not each.lacks_vessels for each in signs])
     solid = vessels.groupby(table["label"]).mean() >= 0.9
-    limits = replace(limits, for_biopsies=True, solid_tissues=tuple(solid.index[solid]))
+    limits = replace(limits, solid_tissues=tuple(solid.index[solid]))
     return dilution_limits(data, ensemble, limits) if data.normal.any() else limits
 
 

@@ -24,4 +24,4 @@ def test_neither_one_marker_nor_a_borrowed_cell_type_is_support():
     rises = np.float32([graph.features.isin([*GENES[:30], *GENES[700:754]])])
     test = over_representation(graph, rises)
     assert graph.terms.index[test.false_discovery[:, 0] < 0.05].tolist() == ["CELL:kin", "CELL:own"]
-    assert graph.terms.index[supported_terms(graph, test)[:, 0]].tolist() == ["CELL:own"]
+    assert graph.terms.index[supported_terms(graph, test, np.array([False]))[:, 0]].tolist() == ["CELL:own"]

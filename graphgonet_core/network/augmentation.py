@@ -16,8 +16,8 @@ from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.network.shifts import laboratory_shifts, patient_shifts
 
 PATTERNS = 1024
-HOST_SHARES = (0.2, 0.82)  # of a mixture's reads
-OWN_ORGAN = 0.25  # of a tumour's hosts
+HOST_SHARES = (0.35, 0.82)  # of a mixture's reads
+OWN_ORGAN = 0.22  # of a tumour's hosts
 HOST_ODDS = {
     "liver": 6,
     "lymph node": 4,

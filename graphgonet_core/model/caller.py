@@ -70,6 +70,8 @@ class Caller:
         kept = {"confident": candidates[:1], "uncertain": candidates, "out_of_scope": []}[outcome.status]
         by_class = dict(zip(self._classes, _capped(probabilities, possible).tolist(), strict=True))
         normal, readable = bool(kept) and is_normal(label), outcome.cause not in _UNREADABLE
+        # A leukaemia is blood, so that a sample is no solid tissue does not speak against that lead.
+        with_lead = readable or (outcome.cause == "not_tissue" and lead == "LAML")
         with_family = outcome.status == "uncertain" and self._tumour_types and not lead
         return Call(
             outcome.status,
@@ -82,7 +84,7 @@ class Caller:
             detection_limit=limits.detection_limits.get(organ) if normal else None,
             background=outcome.background,
             family=family_of(label, by_class) if with_family else None,
-            resembles=lead if readable and outcome.status != "confident" else None,
+            resembles=lead if with_lead else None,
             expressed_sex=signs.sex if readable else None,
             possible_swap=swapped and readable,
         )

@@ -17,7 +17,6 @@ from graphgonet_core.model.sites import expected_tissues
 
 # Shares of the steady, well-expressed genes without a read.
 FEW_READS, TOO_FEW_READS = 0.03, 0.25
-BLURRED = 0.75  # of the typical residual
 MOST_HOST = 0.75  # of a tumour that speaks against a normal call; with more, every normal sample fits one
 # Falls in the squared distance, summed over the coordinates, that a background must bring about: with the support
 # of the site or the network; of the tumour's own organ; of any other.
@@ -73,9 +72,11 @@ class BiopsyRules:
         if found.lead:
             return outcomes.UNKNOWN_TYPE
         distance = distances[own].min()
-        residual = found.placement.residual / limits.typical_residual
+        residual = found.placement.residual
+        blurred = residual > 1.1 * limits.clean_residual
         # Whatever blurs a sample can hide a tumour, so a normal call is allowed less of it.
-        typical = distance <= limits.typical_distance and residual <= (BLURRED if normal else 1.15)
+        typical = distance <= limits.typical_distance and residual <= 1.15 * limits.typical_residual
+        typical = typical and not (normal and blurred)
         sure = found.probability >= max(limits.confident_probability, limits.confident_normal * normal)
         rivals = distances[:, :, HOST_SHARES[: distances.shape[2]] <= MOST_HOST] if normal else distances
         nearest = np.where(own, np.inf, rivals.min(axis=(1, 2)))
@@ -92,7 +93,7 @@ class BiopsyRules:
                 f"The profile also fits a small amount of tumour ({self._names[rival]}) in normal tissue."
             )
             return Outcome("uncertain", "background", reason, rival)
-        if signs.not_poly_a and (not typical or residual > BLURRED):
+        if signs.not_poly_a and (not typical or blurred):
             reason = (
                 "The sample has the marks of fixation, or of a capture or total RNA library, which blur it."
             )

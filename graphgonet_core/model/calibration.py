@@ -21,6 +21,7 @@ class Calibration:
     typical_residual: float
     # The rest is for a model that was trained on mixtures or on laboratories' shifts.
     for_biopsies: bool = False
+    clean_residual: float = 0.0  # the 99th centile among samples of the laboratories that it learnt from
     confident_normal: float = LOWEST_CONFIDENT  # the probability that diluted tumours hardly ever reach
     detection_limits: dict[str, float] = field(default_factory=dict)  # by organ
     solid_tissues: tuple[str, ...] = ()  # the labels whose samples have blood vessels

@@ -56,19 +56,17 @@ def calibrate(
         atlas = held.atlases[data.folds[row]]
         own = atlas.groups["label"].to_numpy() == classes[scores[row].argmax()]
         distances.append(atlas.mixed_distances(placement)[own].min(initial=np.inf))
-    figures = (
-        scores[rows],
-        data.labels[rows],
-        np.array(distances),
-        np.array([p.residual for p in held.placements]),
-    )
+    residuals = np.array([placement.residual for placement in held.placements])
+    figures = (scores[rows], data.labels[rows], np.array(distances), residuals)
     if not data.once(Augmentation.fit):
         return Calibration.fit(*figures)
     studies = left_out_studies(data, table).iloc[rows]
     limits = Calibration.fit(*figures, _weights(studies), for_biopsies=True)
     vessels = pd.Series([each.vessels >= 0 and not each.lacks_vessels for each in signs])
     solid = vessels.groupby(table["label"]).mean() >= 0.9
-    limits = replace(limits, solid_tissues=tuple(solid.index[solid]))
+    familiar = (studies == "").to_numpy()
+    clean = float(np.quantile(residuals[familiar] if familiar.any() else residuals, 0.99))
+    limits = replace(limits, clean_residual=clean, solid_tissues=tuple(solid.index[solid]))
     return dilution_limits(data, ensemble, limits) if data.normal.any() else limits
 
 

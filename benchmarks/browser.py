@@ -64,7 +64,7 @@ WATCH = """() => { window.settled = new Promise((resolve, reject) => {
 
 class Case(NamedTuple):
     upload: Upload
-    truth: str  # the class's full name
+    truth: str  # words that the right answer has
 
 
 def cases(data: Path | None) -> list[Case]:
@@ -74,7 +74,8 @@ def cases(data: Path | None) -> list[Case]:
         labelled = [(Upload(path.name, path.read_bytes()), label) for path, label in paths.items()]
     else:
         labelled = [(each.files()[0], each.label) for each in examples(model) if each.real and each.label]
-    return [Case(upload, model.card.class_names[label]) for upload, label in labelled]
+    answers = model.card.class_names | {"NORMAL": "Resembles normal"}
+    return [Case(upload, answers[label]) for upload, label in labelled]
 
 
 @contextmanager

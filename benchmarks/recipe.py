@@ -82,7 +82,7 @@ def ablation(folder: Path) -> None:
     )
     for name, recipe in ABLATIONS.items():
         members = sorted(train_members(data, recipe, FOLDS), key=lambda member: member.number)
-        right, diluted = pd.Series(np.nan, table.index), []
+        right, diluted = pd.Series(False, table.index), []
         for fold, member in enumerate(members):
             alone = Ensemble.of(data.graph, [rounded(data.graph, member.parameters)], recipe, data.groups)
             held_out = np.flatnonzero(data.held_out(fold))

@@ -46,7 +46,9 @@ def principal_components(features: np.ndarray, patients: int) -> tuple[np.ndarra
     """The `basis` and `ridge` of `Components`, and the variance a feature that they leave unexplained."""
     from sklearn.utils.extmath import randomized_svd
 
-    sample = np.nan_to_num(features[:: -(-len(features) // BASIS_SAMPLES)])
+    sample = features[:: -(-len(features) // BASIS_SAMPLES)]
+    if np.isnan(sample.sum()):  # only then is it worth a copy
+        sample = np.nan_to_num(sample)
     rank = max(1, min(RANK, patients // 6, features.shape[1] // 2))
     _, sizes, basis = randomized_svd(sample, rank, n_iter=2, random_state=0)
     unexplained = max(float(np.linalg.norm(sample) ** 2 - (sizes**2).sum()), 1e-6) / sample.size

@@ -42,6 +42,7 @@ def _of_mixtures(
     data = augmentation.data
     parts = [sampler.simulate(SIMULATED // len(samplers)) for sampler in samplers]
     x, rows, hosts, shares = (np.concatenate(part) for part in zip(*parts, strict=True))
+    del parts
     basis, ridge, unexplained = principal_components(x, patients)
     projection = basis.astype(np.float32).T
     numbers = range(group_of.max() + 1)
@@ -52,7 +53,7 @@ def _of_mixtures(
 
     known = (group_of[rows] >= 0) & (group_of[hosts] >= 0)
     points = (x @ projection)[known]
-    del x, parts
+    del x
     within = points - mixer(group_of[rows[known]], group_of[hosts[known]], shares[known]) @ projection
     whitening = _whitening(within.astype(float), unexplained)
     arrays = {

@@ -185,6 +185,7 @@ def test_files_can_be_added_or_forgotten_while_another_is_being_read(server, vis
     with page.expect_response(lambda response: "upload_file" in response.url):
         upload(page, "quick.tsv", tsv(Second=NORMAL))
     gate.unlink()
+    page.get_by_text("All samples", exact=True).click()  # if the first read ended sooner, Second is open
     expect(page.locator(NAMES)).to_have_text(["First", "Second"])
 
     gate.touch()

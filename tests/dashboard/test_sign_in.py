@@ -134,4 +134,4 @@ def test_a_long_entra_token_gets_in_and_the_list_changes_without_a_restart(site,
     stranger.reload()
     expect(stranger.get_by_text("Signed in as dev@hospital.example")).to_be_visible()
     site.configure()
-    expect(stranger.get_by_role("alert")).to_contain_text("has no access")
+    expect(stranger.get_by_role("alert").filter(has_text="has no access")).to_be_visible()

@@ -28,8 +28,3 @@ def attach() -> None:
 def width() -> int:
     """The pixels that a figure has, rounded down to a multiple of 50, and `WIDE` at most."""
     return int(st.session_state.get("page-width", WIDE))
-
-
-def is_narrow() -> bool:
-    """Whether the page is on a phone, or in as small a window."""
-    return width() < NARROW

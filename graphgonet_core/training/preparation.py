@@ -15,10 +15,9 @@ from graphgonet_core.network.recipes import Recipe
 from graphgonet_core.ontology import Ontology
 from graphgonet_core.ontology.layering import build_graph
 from graphgonet_core.profiles import Cohort
+from graphgonet_core.training.atlases import SMALLEST_GROUP
 from graphgonet_core.training.batches import batch_genes
 from graphgonet_core.training.splits import deal_folds, studies_of
-
-SMALLEST_ORGAN = 3  # patients; the mean of fewer would describe individuals
 
 
 class Prepared(NamedTuple):
@@ -103,7 +102,7 @@ def _organs(table: pd.DataFrame, folds: np.ndarray) -> pd.Series:
     usual = organs.groupby(table["label"]).transform(lambda names: names.mode()[0])
     organs = organs.mask((folds == REFERENCE) & (organs == ""), usual)
     by_organ = table.assign(reference=folds == REFERENCE).groupby(["label", organs])
-    enough = (by_organ["patient"].transform("nunique") >= SMALLEST_ORGAN) | by_organ["reference"].transform(
+    enough = (by_organ["patient"].transform("nunique") >= SMALLEST_GROUP) | by_organ["reference"].transform(
         "any"
     )
     return organs.where(enough, "")
